@@ -1,0 +1,1 @@
+"""Protocols, baselines, reports and the training of the prior."""

@@ -1,0 +1,1 @@
+"""Records and algorithms. No I/O and no clock."""

@@ -1,0 +1,1 @@
+"""Liu and Neville (2023): the Multi-Objective Stationary Recommender."""

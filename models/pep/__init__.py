@@ -1,0 +1,1 @@
+"""Yang, Yoo, Lin and Moon (2010): importance levels from the personal social network."""

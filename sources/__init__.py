@@ -1,0 +1,1 @@
+"""Mail into events."""

@@ -1,0 +1,1 @@
+"""A mailbox in Redis: keys, encoding, atomic writes and the format version."""

@@ -1,0 +1,1 @@
+"""The Faust app, its agents, topics and timers, and the client."""
