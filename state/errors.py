@@ -1,0 +1,13 @@
+"""Failures that an operator can act on."""
+
+
+class ServiceError(Exception):
+    """The service cannot go on. The text is one line, and holds no secret and no mail."""
+
+
+class NewerFormat(ServiceError):
+    """A later release wrote the stored state."""
+
+
+class Unreadable(ServiceError):
+    """One user's stored state is damaged."""

@@ -1,0 +1,88 @@
+"""The service's topics, and the admin client that makes and inspects them."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from kafka import KafkaAdminClient, TopicPartition
+from kafka.errors import KafkaError, TopicAlreadyExistsError
+
+from ..state.errors import ServiceError
+from .connection import MAX_RECORD_BYTES, Connection
+
+DAY_MS = 86_400_000
+CONNECT_MS = 5_000
+DEAD_RECORD_BYTES = MAX_RECORD_BYTES + 100_000
+"""A dead letter is an event plus headers."""
+
+
+def _configs(connection: Connection) -> dict[str, dict[str, object]]:
+    # Kafka compacts closed segments only, so these two bound how long a forgotten list lingers.
+    compacted = {"cleanup.policy": "compact", "segment.ms": DAY_MS, "max.compaction.lag.ms": DAY_MS}
+    return {
+        connection.events_topic: {
+            "max.message.bytes": MAX_RECORD_BYTES,
+            # The worker takes a record's timestamp for wall time, so no producer may choose it.
+            "message.timestamp.type": "LogAppendTime",
+        },
+        connection.rankings_topic: compacted | {"max.message.bytes": MAX_RECORD_BYTES},
+        connection.dead_topic: {"max.message.bytes": DEAD_RECORD_BYTES},
+        connection.windows_topic: compacted,
+    }
+
+
+@contextmanager
+def admin(connection: Connection) -> Iterator[KafkaAdminClient]:
+    """An admin client. Any Kafka error inside the block becomes a one-line `ServiceError`."""
+    logging.getLogger("kafka").setLevel(logging.CRITICAL)
+    options = connection.kafka_options()
+    try:
+        client = KafkaAdminClient(**options, bootstrap_timeout_ms=CONNECT_MS)
+    except (KafkaError, OSError) as error:
+        raise ServiceError(_refusal(connection, error)) from None
+    try:
+        with closing(client):
+            yield client
+    except KafkaError as error:
+        raise ServiceError(f"Kafka at {connection.broker}: {type(error).__name__}") from None
+
+
+def _refusal(connection: Connection, error: Exception) -> str:
+    if "Authentication" in repr(error) or "Sasl" in repr(error):
+        return f"Kafka at {connection.broker} refused the user name, password or mechanism"
+    return (
+        f"Cannot connect to Kafka at {connection.broker}: "
+        "check the address, and the TLS and SASL settings"
+    )
+
+
+def ensure_topics(connection: Connection) -> int:
+    """Create the topics that are missing, and return the number of event partitions.
+
+    A topic that exists is left as it is. Replication and retention are the broker's defaults.
+    """
+    with admin(connection) as client:
+        existing = set(client.list_topics())
+        configs = _configs(connection)
+        for name in configs.keys() - existing:
+            shape = {
+                "num_partitions": 1 if name == connection.dead_topic else connection.partitions,
+                "configs": {key: str(value) for key, value in configs[name].items()},
+            }
+            try:
+                client.create_topics({name: shape})
+            except TopicAlreadyExistsError:
+                continue
+        client.wait_for_topics(list(configs), timeout_ms=30_000)
+        return len(partitions(client, connection.events_topic))
+
+
+def partitions(client: KafkaAdminClient, topic: str) -> list[TopicPartition]:
+    (description,) = client.describe_topics([topic])
+    return [TopicPartition(topic, number) for number in range(len(description["partitions"]))]
+
+
+def committed(client: KafkaAdminClient, group: str) -> dict[TopicPartition, int]:
+    """The next offset that a group will read, for each partition that it has committed."""
+    offsets = client.list_group_offsets(group)[group]
+    return {partition: at.offset for partition, at in offsets.items() if at.offset >= 0}
