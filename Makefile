@@ -1,0 +1,51 @@
+# Each target installs what it needs into .venv, at the versions in requirements*.lock.
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv
+
+.PHONY: demo test lint bench docs lock install
+
+demo: .venv/installed
+	@$(BIN)/inboxrank demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check . scripts/services
+	$(BIN)/ruff format --check . scripts/services
+	$(BIN)/pyright
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks
+
+# The pages and schemas that are generated from the code.
+docs: .venv/installed
+	$(BIN)/inboxrank schema events > docs/events.schema.json
+	$(BIN)/inboxrank schema rankings > docs/rankings.schema.json
+	$(BIN)/inboxrank schema asyncapi > docs/asyncapi.json
+	$(BIN)/python -m scripts.settings_page > docs/settings.md
+
+# Versions already in a lock file are kept. To move them all: make lock UPGRADE=--upgrade
+COMPILE = $(UV) pip compile -q pyproject.toml --universal --python-version 3.11 \
+	--custom-compile-command "make lock" $(UPGRADE)
+lock: | $(UV)
+	$(COMPILE) --extra dev -o requirements-dev.lock
+	$(COMPILE) --constraints requirements-dev.lock --no-annotate -o requirements.lock
+
+install: .venv/installed
+
+.venv/installed: requirements.lock pyproject.toml | $(UV)
+	$(UV) pip install -q -p .venv -r $< -e .
+	@touch $@
+
+.venv/installed-dev: requirements-dev.lock pyproject.toml | $(UV)
+	$(UV) pip install -q -p .venv -r $< -e .
+	@touch $@ .venv/installed
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"inboxrank needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q --disable-pip-version-check uv
