@@ -1,0 +1,121 @@
+"""Every file under a path, looking inside folders, compression and archives."""
+
+import io
+import os
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple, cast
+
+from xopen import xopen
+
+from .tally import READ_ERRORS, Tally
+
+HEAD = 1 << 16
+"""Most messages are shorter, and so take a single read."""
+MAX_NESTING = 3
+COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd")
+
+
+class File(NamedTuple):
+    """A file that is open until the next one is asked for."""
+
+    name: str
+    """Its path with forward slashes, running on through any archive."""
+    head: bytes
+    rest: IO[bytes] | None
+    modified: float
+
+
+def decompressed(source: Path | IO[bytes], ahead: bool = True) -> IO[bytes]:
+    """With `ahead`, another core does the decompressing."""
+    return cast(IO[bytes], xopen(source, "rb", threads=1 if ahead else 0))
+
+
+def files(path: Path, tally: Tally) -> Iterator[File]:
+    for found in _paths(path, tally):
+        try:
+            with found.open("rb") as stream:
+                file = _begin(found.as_posix(), stream, os.fstat(stream.fileno()).st_mtime)
+                yield from _unpack(file, tally, 0)
+        except READ_ERRORS as error:
+            tally.unreadable(found, error)
+
+
+def _paths(path: Path, tally: Tally) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for folder, folders, names in os.walk(path, onerror=lambda e: tally.unreadable(e.filename, e)):
+        folders.sort()
+        # Opening a pipe or a device could block for ever.
+        yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
+
+
+def _begin(name: str, stream: IO[bytes], modified: float) -> File:
+    head = stream.read(HEAD)
+    return File(name, head, stream if len(head) == HEAD else None, modified)
+
+
+def _unpack(file: File, tally: Tally, depth: int) -> Iterator[File]:
+    if file.head.startswith(COMPRESSED):
+        opener = _from_compressed
+    elif file.head[257:262] == b"ustar":
+        opener = _from_tar
+    elif file.head.startswith(b"PK\x03\x04") and (not depth or file.name.endswith(".zip")):
+        opener = _from_zip
+    else:
+        yield file
+        return
+    if depth > MAX_NESTING:
+        tally.problem(file.name, "archives are nested too deeply")
+        return
+    try:
+        for inner in opener(file, depth):
+            yield from _unpack(inner, tally, depth + 1)
+    except (*READ_ERRORS, RuntimeError) as error:  # zipfile's word for a password
+        tally.unreadable(file.name, error)
+
+
+def _from_compressed(file: File, depth: int) -> Iterator[File]:
+    large = not depth and file.rest is not None
+    with decompressed(Path(file.name) if large else _whole(file), ahead=large) as stream:
+        yield _begin(file.name, stream, file.modified)
+
+
+def _from_tar(file: File, depth: int) -> Iterator[File]:
+    with tarfile.open(fileobj=_whole(file), mode="r|") as archive:
+        while member := archive.next():
+            archive.members.clear()  # pyright: ignore  # or it keeps every header
+            if member.isfile() and (stream := archive.extractfile(member)):
+                yield _begin(f"{file.name}/{member.name}", stream, member.mtime)
+
+
+def _from_zip(file: File, depth: int) -> Iterator[File]:
+    if depth:
+        raise zipfile.BadZipFile("a zip inside another archive must be unpacked first")
+    with zipfile.ZipFile(file.name) as archive:
+        for member in archive.infolist():
+            if not member.is_dir():
+                with archive.open(member) as stream:
+                    yield _begin(f"{file.name}/{member.filename}", stream, file.modified)
+
+
+def _whole(file: File) -> IO[bytes]:
+    return io.BufferedReader(_Rejoined(file), HEAD)
+
+
+class _Rejoined(io.RawIOBase):
+    """A file from its start again, since a stream cannot be rewound."""
+
+    def __init__(self, file: File) -> None:
+        self.head, self.rest = io.BytesIO(file.head), file.rest or io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
+        data = self.head.read(len(buffer)) or self.rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

@@ -1,0 +1,56 @@
+"""Job levels from a CSV file."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..models.events import MAX_ADDRESS, MAX_JOB_LEVELS
+from .tally import SourceError
+
+ADDRESS_COLUMNS = ("email", "emailaddress", "address", "mail")
+LEVEL_COLUMNS = ("stage", "level", "joblevel")
+LEVEL = re.compile(r"(100|[0-9]{1,2})(?:[.,]0+)?")
+BLANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+
+
+def read_job_levels(path: Path) -> dict[str, int]:
+    """Address to level, 0 being the top. Rows that lack either are left out."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            lines = file.readlines()
+        levels: dict[str, int] = {}
+        for number, address, level in _rows(lines, path):
+            if address in BLANK or level in BLANK:
+                continue
+            if "@" not in address or len(address) > MAX_ADDRESS:
+                raise SourceError(f"{path}:{number}: {address[:50]!r} is not a mail address")
+            if not (whole := LEVEL.fullmatch(level)):
+                raise SourceError(f"{path}:{number}: {level[:50]!r} is not a level from 0 to 100")
+            if levels.setdefault(address, int(whole[1])) != int(whole[1]):
+                raise SourceError(f"{path}:{number}: {address!r} already has another level")
+    except (OSError, csv.Error) as error:
+        raise SourceError(f"{path}: {getattr(error, 'strerror', error)}") from None
+    if not 0 < len(levels) <= MAX_JOB_LEVELS:
+        raise SourceError(f"{path}: has {len(levels):,} levels; 1 to {MAX_JOB_LEVELS:,} are needed")
+    return levels
+
+
+def _rows(lines: list[str], path: Path) -> Iterator[tuple[int, str, str]]:
+    """The header is the first line that names both columns, and it shows the delimiter."""
+    for start, line in enumerate(lines[:50], 1):
+        for delimiter in ",;\t|":
+            header = next(csv.reader([line], delimiter=delimiter), [])
+            names = [re.sub(r"[^a-z]", "", name.lower()) for name in header]
+            address, level = (
+                next((names.index(name) for name in known if name in names), None)
+                for known in (ADDRESS_COLUMNS, LEVEL_COLUMNS)
+            )
+            if address is not None and level is not None:
+                rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+                for row in rows:
+                    cells = [cell.strip().lower() for cell in row] + [""] * len(header)
+                    if row != header:
+                        yield start + rows.line_num, cells[address], cells[level]
+                return
+    raise SourceError(f"{path}: needs UTF-8 text with the columns Email, and Level or Stage")
