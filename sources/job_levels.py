@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..models.events import MAX_ADDRESS, MAX_JOB_LEVELS
-from .tally import SourceError
+from .tally import SourceError, Tally
 
 ADDRESS_COLUMNS = ("email", "emailaddress", "address", "mail")
 LEVEL_COLUMNS = ("stage", "level", "joblevel")
@@ -14,8 +14,8 @@ LEVEL = re.compile(r"(100|[0-9]{1,2})(?:[.,]0+)?")
 BLANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 
 
-def read_job_levels(path: Path) -> dict[str, int]:
-    """Address to level, 0 being the top. Rows that lack either are left out."""
+def read_job_levels(path: Path, tally: Tally) -> dict[str, int]:
+    """Address to level, 0 being the top. An address keeps the first level that it is given."""
     try:
         with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             lines = file.readlines()
@@ -28,7 +28,7 @@ def read_job_levels(path: Path) -> dict[str, int]:
             if not (whole := LEVEL.fullmatch(level)):
                 raise SourceError(f"{path}:{number}: {level[:50]!r} is not a level from 0 to 100")
             if levels.setdefault(address, int(whole[1])) != int(whole[1]):
-                raise SourceError(f"{path}:{number}: {address!r} already has another level")
+                tally.skipped["job levels for an address that already had another"] += 1
     except (OSError, csv.Error) as error:
         raise SourceError(f"{path}: {getattr(error, 'strerror', error)}") from None
     if not 0 < len(levels) <= MAX_JOB_LEVELS:

@@ -8,9 +8,11 @@ from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
-from ..models.events import Event, Forget, InvalidEvent, Profile, Rule, validate
+from ..models.events import Event, Forget, Profile, Rule
 from .events_file import STDIN, holds_events, read_events
 from .job_levels import read_job_levels
+from .owner import can_be_user
+from .scan import scan
 from .tally import SourceError, Tally
 
 StrPath = str | PathLike[str]
@@ -23,21 +25,21 @@ class Mail:
         self,
         paths: list[Path],
         user: str | None,
-        job_levels: dict[str, int] | None,
+        job_levels: StrPath | dict[str, int] | None,
         since: datetime | None,
         until: datetime | None,
         flags: bool,
         progress: Callable[[int], None] | None,
     ) -> None:
+        self._scanned, self._streamed = Tally(), Tally()
+        if job_levels is not None and not isinstance(job_levels, dict):
+            job_levels = read_job_levels(Path(job_levels), self._scanned)
         self._job_levels, self._since, self._until = job_levels, since, until
         self._events_files = [path for path in paths if holds_events(path)]
-        self._scanned, self._streamed = Tally(), Tally()
         self._timeline = None
         self.total: int | None = None
         """How many events there are, where that is known beforehand."""
         if mail_files := [path for path in paths if path not in self._events_files]:
-            from .scan import scan  # events files need no mail parser
-
             self._timeline = scan(mail_files, user, flags, self._scanned, progress)
             self._timeline.cut(since, until)
             self.total = None if self._events_files else len(self._timeline)
@@ -92,17 +94,9 @@ def read(
             raise SourceError(f"{path}: no such file or folder")
     if since and until and since >= until:
         raise SourceError("--since must be earlier than --until")
-    if job_levels is not None and not isinstance(job_levels, dict):
-        job_levels = read_job_levels(Path(job_levels))
-    return Mail(found, user and valid_user(user), job_levels, since, until, flags, progress)
-
-
-def valid_user(address: str) -> str:
-    """The address as events spell it, or `SourceError`."""
-    try:
-        return validate({"type": "tick", "user": address, "time": "2000-01-01T00:00:00Z"}).user
-    except InvalidEvent:
-        raise SourceError(f"user: {address[:80]!r} is not a mail address") from None
+    if user is not None and not can_be_user(user := user.strip().lower()):
+        raise SourceError(f"--user: {user[:80]!r} is not a mail address")
+    return Mail(found, user, job_levels, since, until, flags, progress)
 
 
 def _with_levels(events: Iterable[Event], levels: dict[str, int]) -> Iterator[Event]:

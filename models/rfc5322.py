@@ -1,0 +1,170 @@
+"""The one path from an RFC 5322 message to the fields of an event."""
+
+import base64
+import codecs
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from fast_mail_parser import DecodeError, ParseError, parse_email
+from xxhash import xxh3_128_hexdigest
+
+from .events import BODY_READ, MAX_ADDRESS, MAX_REFERENCES
+from .rfc5322_headers import bare, date, message_ids, one_line, salvage
+from .rfc5322_html import html_text
+
+KEPT_HEADERS = {
+    name.lower(): name
+    for name in (
+        "List-Id",
+        "List-Unsubscribe",
+        "List-Post",
+        "Precedence",
+        "Auto-Submitted",
+        "X-Autoreply",
+        "X-Autorespond",
+        "X-Auto-Response-Suppress",
+        "Delivered-To",
+        "X-Original-To",
+        "Reply-To",
+        "Return-Path",
+    )
+}
+IDENTIFYING = ("message-id", "from", "to", "cc", "date", "subject", "received")
+UNKNOWN_SENDER = "unknown@sender.invalid"
+NOT_ATTACHMENTS = (
+    "application/pgp-signature",
+    "application/pkcs7-signature",
+    "application/x-pkcs7-signature",
+    "message/delivery-status",
+    "message/disposition-notification",
+)
+
+Headers = dict[str, list[str]]
+"""Every value of each header, decoded, under its lower-case name."""
+
+
+class NotMail(ValueError):
+    """These bytes are not a message."""
+
+
+class Parsed(NamedTuple):
+    fields: dict[str, Any]
+    """All that a `received` or `sent` event needs but `type`, `user` and `time`."""
+    headers: Headers
+
+    def time(self) -> datetime | None:
+        """When it was delivered. `Date` is only the sender's claim, so it comes last."""
+        for hop in self.headers.get("received", ()):
+            if time := date(hop.rpartition(";")[2]):
+                return time
+        return date(self.header("date"))
+
+    def header(self, name: str) -> str:
+        return self.headers[name][0] if name in self.headers else ""
+
+
+def parse(raw: bytes) -> Parsed:
+    """Take what can be read of a message, however odd, or raise `NotMail`."""
+    raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
+    try:
+        try:
+            mail = parse_email(raw, mode="lazy")
+            body = _body(mail.text_plain, mail.text_html)
+        except DecodeError:
+            mail, body = parse_email(raw, mode="metadata"), ""
+    except ParseError:
+        raise NotMail("not an RFC 5322 message") from None
+    headers = {name.lower(): values for name, values in mail.headers.items()}
+    if headers.keys().isdisjoint(IDENTIFYING):
+        raise NotMail("not an RFC 5322 message")
+    author = mail.from_
+    senders = _addresses([author] if author else [], headers.get("from"))
+    ids = _ids(headers, "message-id")
+    fields = {
+        "id": ids[0] if ids else _derived_id(headers, body),
+        "from": senders[0] if senders else _stand_in(headers),
+        "from_name": one_line(author.display_name or "") if author else "",
+        "to": _addresses(mail.to, headers.get("to")),
+        "cc": _addresses(mail.cc, headers.get("cc")),
+        "subject": one_line(mail.subject),
+        "body": body,
+        "headers": _kept(headers),
+        "attachments": sum(map(_is_attachment, mail.attachments)),
+    }
+    if parents := _ids(headers, "in-reply-to"):
+        fields["in_reply_to"] = parents[0]
+    if references := _ids(headers, "references"):
+        del references[1 : 1 - MAX_REFERENCES]  # the root and the latest matter most
+        fields["references"] = references
+    return Parsed(fields, headers)
+
+
+def raw_fields(raw: object) -> dict[str, Any]:
+    """The fields of an event whose `raw` is this."""
+    try:
+        if not isinstance(raw, str):
+            raise ValueError
+        # Mail APIs hand out the URL-safe alphabet, often with no padding.
+        text = "".join(raw.split()).rstrip("=")
+        message = base64.b64decode(text + "=" * (-len(text) % 4), "-_", validate=True)
+    except ValueError:
+        raise ValueError("raw: not base64") from None
+    try:
+        return parse(message).fields
+    except NotMail as error:
+        raise ValueError(f"raw: {error}") from None
+
+
+def _body(plain: list[str], html: list[str]) -> str:
+    text = "\n".join(plain)
+    if html and not text.strip():
+        text = html_text("\n".join(html))
+    return text[: 2 * BODY_READ].replace("\r\n", "\n")[:BODY_READ]
+
+
+def _addresses(parsed: list[Any], values: list[str] | None) -> list[str]:
+    if not values:
+        return []
+    found = [mailbox.address for mailbox in parsed]
+    joined = "".join(found)
+    sound = len(values) == 1 and 0 < len(found) == joined.count("@")
+    if sound and " " not in joined and "(" not in joined and ";" not in joined:
+        return bare(found)
+    return salvage(", ".join(values))
+
+
+def _stand_in(headers: Headers) -> str:
+    """Bounces often come from a bare `MAILER-DAEMON`, and some mail has no `From` at all."""
+    for name in ("sender", "return-path"):
+        if found := salvage(", ".join(headers.get(name, ()))):
+            return found[0]
+    words = "".join(headers.get("from", ())).lower().strip(' <>"')
+    if words.replace("-", "").isalnum() and len(words) < MAX_ADDRESS // 2:
+        return f"{words}@sender.invalid"
+    return UNKNOWN_SENDER
+
+
+def _ids(headers: Headers, name: str) -> list[str]:
+    return message_ids(headers[name][0]) if name in headers else []
+
+
+def _derived_id(headers: Headers, body: str) -> str:
+    """The same for every copy of the message, whatever its line ends or flags."""
+    parts = [value for name in IDENTIFYING for value in headers.get(name, ())]
+    text = " ".join(" ".join([*parts, body[:200]]).split())
+    return f"<{xxh3_128_hexdigest(text.encode())}@id.invalid>"
+
+
+def _kept(headers: Headers) -> dict[str, str]:
+    kept = {name: one_line(headers[key][0]) for key, name in KEPT_HEADERS.items() if key in headers}
+    kind = headers.get("content-type", ("",))[0]
+    if kind[:16].lower() == "multipart/report":
+        kept["Content-Type"] = one_line(kind)
+    return kept
+
+
+def _is_attachment(part: Any) -> bool:
+    """Not a signature, a delivery report, or a picture that is part of an HTML body."""
+    embedded = part.content_id and part.disposition != "attachment"
+    picture = embedded and part.mimetype.startswith("image/")
+    return not picture and part.mimetype not in NOT_ATTACHMENTS
