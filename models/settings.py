@@ -22,6 +22,7 @@ class Settings:
     follow_up_days: float = setting(1.0, "Days of silence until a follow-up is due.", 0, 365)
     window_days: float = setting(7.0, "Days between refreshes of graph features.", 0.0001, 365)
     edge_days: float = setting(180.0, "Days that an unused edge stays in the graph.", 1, 36_500)
+    prior: str | None = setting(None, "A prior from `train-prior`, in place of the shipped one.")
 
     mosr_window_days: float = setting(3.0, "MOSR's t_w: days that a candidate lasts.", 0.01, 365)
     mosr_alpha: float = setting(2.5, "MOSR's α: the exponent of the RIM quantifier.", 0.001)

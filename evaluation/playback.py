@@ -1,0 +1,33 @@
+"""One user's events through the core that the worker runs, with no store in between."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from time import time
+
+from ..models.events import Event, Forget
+from ..models.mailbox import Mailbox
+
+Mailboxes = dict[str, list[Event]]
+
+
+def by_user(events: Iterable[Event]) -> Mailboxes:
+    mailboxes: Mailboxes = defaultdict(list)
+    for event in events:
+        if isinstance(event, Forget):
+            mailboxes.pop(event.user, None)
+        else:
+            mailboxes[event.user].append(event)
+    return dict(mailboxes)
+
+
+def play(box: Mailbox, events: Iterable[Event], training: bool = False) -> Iterator[int]:
+    """Yield each event's index once the mailbox has taken it, and trained if that is due."""
+    from ..models.pep.training import train
+
+    now = time()
+    for index, event in enumerate(events):
+        windows = box.windows
+        box.apply(event, now)
+        if training and box.windows > windows:
+            box.adopt(train(box.network(), box.examples(), box.model, box.clock))
+        yield index

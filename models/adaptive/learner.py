@@ -1,0 +1,117 @@
+"""Scores a message on arrival, and corrects the prior with what this user then does."""
+
+from math import exp, sqrt
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..mail import Mail
+from ..memory import FEATURE_WEIGHTS, WORD_WEIGHTS, Memory
+from . import arrival, departure
+from .feature import Feature, named
+from .prior import Floats, Prior
+from .situation import Arrival, Departure, Situation
+
+S = TypeVar("S", bound=Situation)
+
+FEATURE_STEP = 0.004
+BIAS_STEP = 0.02
+WORD_STEP = 0.3
+WORTH_TELLING = 0.1
+GENERATED = -2.0
+"""Log-odds for mail that says a program wrote it. Public mail has too little to learn it from."""
+_BIAS = WORD_WEIGHTS + FEATURE_WEIGHTS - 1
+
+
+def sigmoid(log_odds: float) -> float:
+    return 1 / (1 + exp(-max(log_odds, -30.0)))
+
+
+class Learner:
+    def __init__(self, memory: Memory, prior: Prior) -> None:
+        self._memory, self._prior = memory, prior
+        self._arrival = named(arrival.FEATURES, prior.arrival.inputs)
+        self._departure = named(departure.FEATURES, prior.follow_up.inputs)
+        self._places = np.arange(WORD_WEIGHTS, WORD_WEIGHTS + len(self._arrival))
+        self._personal = memory.weights.values[WORD_WEIGHTS : WORD_WEIGHTS + len(self._arrival)]
+
+    def arrive(self, situation: Arrival) -> tuple[float, list[str], bytes]:
+        """The log-odds of an answer, the reasons, and the features to learn from later."""
+        if self._memory.head.prior != self._prior.identity:
+            self._start_over()
+        net, weights = self._prior.arrival.net, self._memory.weights.values
+        values = [feature.compute(situation) for feature in self._arrival]
+        x = net.standardise(np.array(values, np.float64))
+        hidden = net.hidden(x)
+        places = _word_places(situation.tokens)
+        words = float(weights[places].sum()) / sqrt(len(places))
+        score = float(net.outputs(x, hidden)[0] + x @ self._personal + weights[_BIAS]) + words
+
+        raised = score > situation.base_logit
+        pulls = x * (net.slopes(hidden, 0) + self._personal)
+        reasons = _reasons(self._arrival, situation, values, pulls, raised)
+        if abs(words) > 0.5 and (words > 0) == raised:
+            reasons.insert(2, f"You {'often' if raised else 'seldom'} answer mail worded like this")
+        if _is_bulk(situation.mail):
+            score += GENERATED
+            reasons.insert(0, "Sent automatically")
+        return score, reasons[:3], x.astype(np.float16).tobytes()
+
+    def depart(self, situation: Departure) -> tuple[float, list[str]]:
+        """The log-odds that the user chases a sent message, and the reasons."""
+        net = self._prior.follow_up.net
+        values = [feature.compute(situation) for feature in self._departure]
+        x = net.standardise(np.array(values, np.float64))
+        hidden = net.hidden(x)
+        reasons = _reasons(self._departure, situation, values, x * net.slopes(hidden, 0), True)
+        return float(net.outputs(x, hidden)[0]), reasons
+
+    def learn(
+        self, score: float, features: bytes, tokens: bytes, target: float, weight: float
+    ) -> None:
+        """One step down the log loss of a message as it was scored."""
+        weights, error = self._memory.weights, weight * (target - sigmoid(score))
+        if features:
+            x = np.frombuffer(features, np.float16).astype(np.float64)
+            weights.add(self._places, FEATURE_STEP * error * x)
+            weights.add(np.array([_BIAS]), BIAS_STEP * error)
+        if tokens:
+            places = _word_places(tokens)
+            weights.add(places, WORD_STEP * error / sqrt(len(places)))
+
+    def _start_over(self) -> None:
+        """Corrections to another prior's features would land on the wrong ones here."""
+        memory = self._memory
+        places = WORD_WEIGHTS + memory.weights.values[WORD_WEIGHTS:].nonzero()[0]
+        memory.weights.add(places, -memory.weights.values[places].astype(np.float64))
+        for key, pending in list(memory.pending.items()):
+            pending.features = b""
+            memory.pending.put(key, pending)
+        memory.head.prior = self._prior.identity
+
+
+def _word_places(tokens: bytes) -> NDArray[np.intp]:
+    return np.frombuffer(tokens, np.uint16).astype(np.intp) & WORD_WEIGHTS - 1
+
+
+def _is_bulk(mail: Mail) -> bool:
+    """A notice or a newsletter, as opposed to a list where people talk."""
+    headers = mail.headers
+    one_way = "list-unsubscribe" in headers or headers.get("precedence") in ("bulk", "junk")
+    return mail.is_generated or (one_way and not mail.list_id)
+
+
+def _reasons(
+    features: list[Feature[S]], situation: S, values: list[float], pulls: Floats, raised: bool
+) -> list[str]:
+    """Sentences for the features that pulled the score furthest, up or down."""
+    against = -pulls if raised else pulls
+    reasons: list[str] = []
+    for index in against.argsort()[:12].tolist():
+        if against[index] > -WORTH_TELLING or len(reasons) == 3:
+            break
+        reason = features[index].reason(situation, values[index], raised)
+        if reason and reason not in reasons:
+            reasons.append(reason)
+    return reasons

@@ -1,0 +1,107 @@
+"""What is known when a message arrives or is sent, gathered once for all of its features."""
+
+from functools import cached_property
+from math import log
+from typing import TYPE_CHECKING
+
+from ..habits import NO_OUTCOMES, OVERALL
+from ..mail import Mail
+from ..people import domain_of
+from ..rows import Contact, Conversation, Known
+from ..text import digest
+
+if TYPE_CHECKING:
+    from ..mailbox import Mailbox
+
+GREETINGS = frozenset({"hi", "hello", "hey", "dear", "good", "morning", "mr", "ms", "mrs", "dr"})
+USUAL_RATE = 0.05
+
+
+def logit(probability: float) -> float:
+    return log(probability / (1 - probability))
+
+
+class Situation:
+    """A message beside the user's history before it."""
+
+    def __init__(
+        self, box: "Mailbox", mail: Mail, person: str, conversation: Conversation, overall: int
+    ) -> None:
+        self.box, self.mail, self.text = box, mail, mail.text
+        self.head = box.memory.head
+        self.person = person
+        self.contact: Contact = box.habits.contact(person)
+        self.conversation = conversation
+        self.rates = box.memory.rates
+        yes, total = self.rates.get(overall, NO_OUTCOMES)
+        self.base = (yes + 20 * USUAL_RATE) / (total + 20)
+        self.base_logit = logit(self.base)
+
+    def lift(self, group: int, doubt: float = 4.0) -> float:
+        """How far this group's rate is from the user's own, in log-odds."""
+        outcomes = self.rates.get(group)
+        if outcomes is None:
+            return 0.0
+        rate = (outcomes[0] + doubt * self.base) / (outcomes[1] + doubt)
+        return log(rate / (1 - rate)) - self.base_logit
+
+
+class Arrival(Situation):
+    def __init__(self, box: "Mailbox", mail: Mail, conversation: Conversation) -> None:
+        super().__init__(box, mail, mail.sender, conversation, OVERALL)
+        me = box.people.me
+        self.parent: Known | None = box.conversations.parent(mail)
+        self.answers_user = (
+            self.parent.sender == me
+            if self.parent and self.parent.sender
+            else mail.is_reply and conversation.sent > 0 and not conversation.unanswered
+        )
+        self.in_to, self.in_cc = me in mail.to, me in mail.cc
+        self.alone = self.in_to and len(mail.to) == 1
+        self.crowd = len(mail.recipients)
+        self.opening = next((word for word in self.text.words[:3] if word not in GREETINGS), "")
+        self.tokens = mail.tokens()
+
+        addressing = f"{self.in_to:d}{self.in_cc:d}{min(self.crowd, 16).bit_length()}"
+        self.sender = digest(f"from {mail.sender}")
+        self.sender_so = digest(f"from {mail.sender} {self.in_to:d}{mail.is_reply:d}")
+        self.domain = digest(f"domain {domain_of(mail.sender)}")
+        self.list = digest(f"list {mail.list_id}") if mail.list_id else 0
+        self.addressing = digest(f"addressed {addressing} {mail.is_reply:d}{mail.is_forward:d}")
+        self.audience = 0 if self.alone else digest(f"to {' '.join(mail.to[:2])}")
+        self.subject = digest(f"subject {mail.topic.partition(' ')[0]} {mail.is_reply:d}")
+        self.greeting = digest(f"opening {self.opening}") if self.opening else 0
+        self.groups = [
+            self.sender,
+            self.sender_so,
+            self.domain,
+            self.list,
+            self.addressing,
+            self.audience,
+            self.subject,
+            self.greeting,
+        ]
+        """The kinds of mail that this is one of. The user has an answer rate for each."""
+
+    @cached_property
+    def level(self) -> int:
+        return self.box.svm_level(self.mail.sender, self.tokens)
+
+    @cached_property
+    def signals(self) -> list[float]:
+        model = self.box.model
+        return list(model.signals(self.mail.sender)) if model else [0.0] * 10
+
+
+CHASED = 2
+
+
+def chase_groups(person: str, asks: bool) -> list[int]:
+    """The kinds of sent mail that a follow-up is one of. The user has a chase rate for each."""
+    return [digest(f"chase {person}"), digest(f"chase asks {asks:d}")]
+
+
+class Departure(Situation):
+    def __init__(self, box: "Mailbox", mail: Mail, person: str, conversation: Conversation) -> None:
+        super().__init__(box, mail, person, conversation, CHASED)
+        self.recipient, self.kind = chase_groups(person, mail.text.asks)

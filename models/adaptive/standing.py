@@ -1,0 +1,87 @@
+"""The features of waiting conversations that change as time passes. Each is a whole column."""
+
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..rows import Contact, Waiting
+from ..settings import HOUR
+from .feature import Feature
+from .prior import Floats
+
+if TYPE_CHECKING:
+    from ..mailbox import Mailbox
+
+_STORED = attrgetter(
+    "time", "score", "earlier_score", "count", "received_before", "sent_before", "sittings_before",
+    "forwarded",
+)  # fmt: skip
+_OF_CONTACT = attrgetter("last_sent", "last_received", "delay")
+_STRANGER = Contact()
+
+
+class Standing:
+    """Waiting conversations, newest first, beside what the user has done since they came."""
+
+    def __init__(self, box: "Mailbox", items: list[Waiting]) -> None:
+        self.box, self.items = box, items
+        self.head = head = box.memory.head
+        contact = box.memory.contacts.get
+        (
+            self.time, self.score, self.earlier_score, self.count, self.received_before,
+            self.sent_before, self.sittings_before, self.forwarded, self.wrote, self.heard,
+            self.delay,
+        ) = np.array(
+            [_STORED(item) + _OF_CONTACT(contact(item.contact, _STRANGER)) for item in items]
+        ).T  # fmt: skip
+        self.hours = (head.clock - self.time) / HOUR
+        answered = np.sort(head.answered_times)
+        self.newer_answered = len(answered) - answered.searchsorted(self.time, "right")
+        self.last_answered = head.answered_times[-1] if head.answered_times else 0.0
+
+    def mosr_scores(self) -> list[float]:
+        ranks = self.box.mosr.ranks()
+        return [1 / ranks.get(item.contact, np.inf) for item in self.items]
+
+
+def columns(features: list[Feature[Standing]], situation: Standing) -> Floats:
+    """One row for each conversation, and one column for each feature."""
+    values = np.empty((len(features), len(situation.items)))
+    for row, feature in enumerate(features):
+        values[row] = feature.compute(situation)
+    return values.T
+
+
+F = Feature[Standing]
+# fmt: off
+FEATURES: list[Feature[Standing]] = [
+    F("arrival", "score", lambda s: s.score),
+    F("thread", "earlier_score", lambda s: np.maximum(s.earlier_score, -7)),
+    F("thread", "messages", lambda s: np.log(s.count), "Several messages are waiting"),
+    F("timeliness", "age", lambda s: np.log(s.hours + 0.05)),
+    F("timeliness", "days", lambda s: s.hours / 24),
+    F("timeliness", "just_came", lambda s: s.hours == 0, "Just arrived"),
+    F("timeliness", "place", lambda s: np.log(np.arange(1, len(s.time) + 1))),
+    F("timeliness", "received_since", lambda s: np.log(s.head.received - s.received_before)),
+    F("timeliness", "user_delay", lambda s: s.head.delay),
+    F("timeliness", "sender_delay", lambda s: s.delay),
+    F("timeliness", "idle", lambda s: np.log1p(min(s.head.clock - s.head.last_sent, 1e6) / HOUR)),
+    F("timeliness", "just_sent", lambda s: s.head.clock == s.head.last_sent),
+    F("passed over", "sent_since", lambda s: np.log1p(s.head.sent - s.sent_before),
+      lowers="You have written other mail since it came"),
+    F("passed over", "unseen", lambda s: s.head.sent == s.sent_before,
+      "New since you last wrote"),
+    F("passed over", "sittings_since", lambda s: np.log1p(s.head.sittings - s.sittings_before)),
+    F("passed over", "newer_answered", lambda s: np.log1p(s.newer_answered),
+      lowers="You have answered newer mail since"),
+    F("passed over", "from_last_answered",
+      lambda s: np.log1p(np.minimum(abs(s.time - s.last_answered), 1e6) / HOUR)),
+    F("passed over", "after_last_answered", lambda s: s.time > s.last_answered),
+    F("passed over", "wrote_since", lambda s: s.wrote > s.time,
+      lowers="You have written to them since"),
+    F("passed over", "heard_since", lambda s: s.heard > s.time),
+    F("passed over", "forwarded", lambda s: s.forwarded),
+    F("mosr", "mosr_score", Standing.mosr_scores),
+]
+# fmt: on

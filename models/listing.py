@@ -1,0 +1,98 @@
+"""From the candidate sets to the published list, the same way for every ranker."""
+
+from collections.abc import Callable
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+from .adaptive.ranker import Adaptive
+from .candidates import rule_for
+from .memory import ONLY
+from .ranker import Mosr, Newest, Ranker, Scores, Svm
+from .ranking import Kind, Ranking
+from .rows import Quality, Waiting
+from .settings import RankerName
+
+if TYPE_CHECKING:
+    from .mailbox import Mailbox
+
+RANKERS: dict[RankerName, Callable[["Mailbox"], Ranker]] = {
+    "adaptive": Adaptive,
+    "mosr": Mosr,
+    "svm": Svm,
+    "newest": Newest,
+}
+QUALITY_SPAN = 200
+
+Entry = tuple[tuple[bool, float], float, Waiting]
+"""Whether it is pinned and its order; its probability; the item."""
+
+
+def ordered(box: "Mailbox", items: list[Waiting], score: Callable[..., Scores]) -> list[Entry]:
+    """Best first, with starred mail and VIPs ahead of the rest."""
+    if not items:
+        return []
+    items, order, probability = score(items)
+    memory = box.memory
+    pinned = [item.starred for item in items]
+    if memory.rules:
+        pinned = [item.starred or rule_for(memory, item.contact) == "vip" for item in items]
+    entries = zip(zip(pinned, order, strict=True), probability, items, strict=True)
+    return sorted(entries, key=itemgetter(0), reverse=True)
+
+
+def ranking(box: "Mailbox", top: int) -> Ranking:
+    replies = ordered(box, box.replies.current(), box.ranker.replies)
+    follow_ups = ordered(box, box.follow_ups.current(), box.ranker.follow_ups)
+    entries: list[tuple[Entry, Kind]] = [(entry, "reply") for entry in replies[:top]]
+    if follow_ups:
+        entries += [(entry, "follow_up") for entry in follow_ups[:top]]
+        entries.sort(key=lambda pair: pair[0][0], reverse=True)
+    head = box.memory.head
+    return Ranking.model_validate(
+        {
+            "user": box.user,
+            "sequence": head.sequence,
+            "as_of": round(head.clock, 6),
+            "last_event_id": head.last_event_id,
+            "ranker": box.settings.ranker,
+            "waiting": len(replies) + len(follow_ups),
+            "items": [_item(box.ranker, entry, kind) for entry, kind in entries],
+        }
+    )
+
+
+def _item(ranker: Ranker, entry: Entry, kind: Kind) -> dict[str, Any]:
+    (pinned, _), probability, item = entry
+    reasons = ranker.reasons(item)
+    if item.label:
+        reasons = [f"You rated it {item.label} of 5", *reasons]
+    if pinned:
+        reasons = ["You starred it" if item.starred else f"{item.contact} is a VIP", *reasons]
+    return {
+        "id": item.id,
+        "kind": kind,
+        "contact": item.contact,
+        "subject": item.subject,
+        "time": item.time,
+        "probability": round(probability, 6),
+        "level": item.label or (5 if pinned else ranker.level(item)),
+        "reasons": reasons[:3] or ["Not answered yet"],
+    }
+
+
+def measure(box: "Mailbox", answered: Waiting) -> None:
+    """Note where a conversation stood just before the user answered it."""
+    newest = box.replies.current()
+    listed = [item for _, _, item in ordered(box, newest, box.ranker.replies)]
+    ours, theirs = (
+        next((place for place, item in enumerate(items, 1) if item is answered), float("inf"))
+        for items in (listed, newest)
+    )
+    quality = box.memory.quality.get(ONLY) or Quality()
+    quality.answers += 1
+    step = 1 / min(quality.answers, QUALITY_SPAN)
+    quality.reciprocal_rank += step * (1 / ours - quality.reciprocal_rank)
+    quality.top3 += step * ((ours <= 3) - quality.top3)
+    quality.newest_reciprocal_rank += step * (1 / theirs - quality.newest_reciprocal_rank)
+    quality.newest_top3 += step * ((theirs <= 3) - quality.newest_top3)
+    box.memory.quality.put(ONLY, quality)
