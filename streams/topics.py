@@ -1,22 +1,27 @@
 """The service's topics, and the admin client that makes and inspects them."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import Any
 
-from kafka import KafkaAdminClient, TopicPartition
+from kafka import KafkaAdminClient
 from kafka.errors import KafkaError, TopicAlreadyExistsError
+from kafka.structs import TopicPartition
 
 from ..state.errors import ServiceError
 from .connection import MAX_RECORD_BYTES, Connection
 
+Admin = Any
+"""A `KafkaAdminClient`. The published type stubs are those of an older kafka-python."""
 DAY_MS = 86_400_000
 CONNECT_MS = 5_000
 DEAD_RECORD_BYTES = MAX_RECORD_BYTES + 100_000
 """A dead letter is an event plus headers."""
 
 
-def _configs(connection: Connection) -> dict[str, dict[str, object]]:
+def _configs(connection: Connection) -> dict[str, dict[str, Any]]:
     # Kafka compacts closed segments only, so these two bound how long a forgotten list lingers.
     compacted = {"cleanup.policy": "compact", "segment.ms": DAY_MS, "max.compaction.lag.ms": DAY_MS}
     return {
@@ -32,12 +37,12 @@ def _configs(connection: Connection) -> dict[str, dict[str, object]]:
 
 
 @contextmanager
-def admin(connection: Connection) -> Iterator[KafkaAdminClient]:
+def admin(connection: Connection) -> Iterator[Admin]:
     """An admin client. Any Kafka error inside the block becomes a one-line `ServiceError`."""
     logging.getLogger("kafka").setLevel(logging.CRITICAL)
-    options = connection.kafka_options()
+    options = connection.kafka_options() | {"bootstrap_timeout_ms": CONNECT_MS}
     try:
-        client = KafkaAdminClient(**options, bootstrap_timeout_ms=CONNECT_MS)
+        client = KafkaAdminClient(**options)
     except (KafkaError, OSError) as error:
         raise ServiceError(_refusal(connection, error)) from None
     try:
@@ -77,12 +82,20 @@ def ensure_topics(connection: Connection) -> int:
         return len(partitions(client, connection.events_topic))
 
 
-def partitions(client: KafkaAdminClient, topic: str) -> list[TopicPartition]:
+def partitions(client: Admin, topic: str) -> list[TopicPartition]:
     (description,) = client.describe_topics([topic])
     return [TopicPartition(topic, number) for number in range(len(description["partitions"]))]
 
 
-def committed(client: KafkaAdminClient, group: str) -> dict[TopicPartition, int]:
+def committed(client: Admin, group: str) -> dict[TopicPartition, int]:
     """The next offset that a group will read, for each partition that it has committed."""
-    offsets = client.list_group_offsets(group)[group]
-    return {partition: at.offset for partition, at in offsets.items() if at.offset >= 0}
+    deadline = time.monotonic() + 30
+    while True:
+        try:
+            offsets = client.list_group_offsets(group)[group]
+            return {partition: at.offset for partition, at in offsets.items() if at.offset >= 0}
+        except KafkaError as error:
+            # A broker that has just started has no group coordinator yet.
+            if not error.retriable or time.monotonic() > deadline:
+                raise
+            time.sleep(0.2)

@@ -1,0 +1,47 @@
+"""The mailboxes that a worker keeps between batches."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+
+from .entry import Entry
+
+# Python's cost of a mailbox, of each of its rows, and of each stored byte of its model.
+MAILBOX_BYTES = 20_000
+ROW_BYTES = 300
+MODEL_GROWTH = 3
+
+
+class Cache:
+    """Least recently used, within an estimate of bytes.
+
+    An entry is taken out while it is worked on and put back once it is saved, so that a batch
+    which fails halfway leaves nothing unsaved here.
+    """
+
+    def __init__(self, limit_bytes: int) -> None:
+        self.limit_bytes = limit_bytes
+        self.bytes = 0
+        self._entries: OrderedDict[str, tuple[Entry, int]] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return (entry for entry, _ in self._entries.values())
+
+    def take(self, user: str) -> Entry | None:
+        entry, size = self._entries.pop(user, (None, 0))
+        self.bytes -= size
+        return entry
+
+    def put(self, entry: Entry) -> None:
+        self.take(entry.user)
+        size = MAILBOX_BYTES + ROW_BYTES * entry.box.memory.size + MODEL_GROWTH * entry.model_bytes
+        self._entries[entry.user] = entry, size
+        self.bytes += size
+        while self.bytes > self.limit_bytes:
+            self.take(next(iter(self._entries)))
+
+    def clear(self) -> None:
+        self._entries.clear()
+        self.bytes = 0

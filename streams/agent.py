@@ -1,0 +1,146 @@
+"""The worker's job, with or without a broker. `Agent._commit` holds the order of a batch."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import compress, groupby
+from operator import attrgetter
+
+from ..models.events import Forget, Trained
+from ..state.cache import Cache
+from ..state.checkpoints import Checkpoints
+from ..state.entry import Entry
+from ..state.store import Store
+from ..state.timers import Timers
+from . import metrics
+from .patience import Patience
+from .progress import Progress, Spans, spans_of
+from .records import Outlet, Record
+from .turn import Mode, Turn
+
+log = logging.getLogger(__name__)
+
+BATCH_EVENTS = 2_000
+Work = dict[str, list[Record]]
+
+
+class Agent:
+    def __init__(
+        self,
+        mode: Mode,
+        store: Store,
+        outlet: Outlet,
+        patiently: Patience,
+        cache_mb: int,
+        partitions: int = 0,
+    ) -> None:
+        self.mode, self.store, self.outlet, self.patiently = mode, store, outlet, patiently
+        self.cache = Cache(cache_mb * 1_000_000)
+        self.timers = Timers(store, partitions)
+        self.progress = Progress(Checkpoints(store))
+        self.held: set[str] | None = None
+        """While it is a set, users are noted here and their lists are not published."""
+
+    async def take(self, records: list[Record]) -> None:
+        """Return when the records may be acknowledged. Raises `Behind` or `ServiceError`."""
+        for record in records:
+            record.decode()
+        # All that precedes a forget is checkpointed before the user is erased, so that no later
+        # reading of it can bring them back.
+        for _, run in groupby(records, key=lambda record: isinstance(record.event, Forget)):
+            await self.patiently(partial(self._commit, list(run)))
+        metrics.LATENCY.observe(max(0, time.time() - records[0].millis / 1_000))
+
+    async def republish(self, users: Iterable[str]) -> None:
+        await self.patiently(partial(self._commit, [], list(users)))
+
+    async def _commit(self, records: list[Record], also: Sequence[str] = ()) -> None:
+        """Any step may fail or be the last, and all may then be done again from the top."""
+        work, spans = _by_user(records, also), spans_of(records)
+        await self._reject([record for record in records if not record.event])
+        while work:
+            turns = await self._apply(work, spans)
+            await self._reject([record for turn in turns for record in turn.rejected])
+            turns = list(compress(turns, await self.store.save([turn.entry for turn in turns])))
+            await self._publish(turns)
+            # If another writer got in, its list may have gone out before ours: do the user again.
+            for turn in compress(turns, await self.store.current([turn.entry for turn in turns])):
+                del work[turn.entry.user]
+                self._keep(turn)
+            metrics.CONFLICTS.inc(len(work))
+        await self.progress.advance(spans)
+        metrics.CACHE_BYTES.set(self.cache.bytes)
+
+    async def _apply(self, work: Work, spans: Spans) -> list[Turn]:
+        cached = {user: self.cache.take(user) for user in work}
+        # A `trained` event means that Redis has a newer model than the cache.
+        entries = [
+            entry
+            for user, entry in cached.items()
+            if entry and not any(isinstance(record.event, Trained) for record in work[user])
+        ]
+        metrics.CACHE_HITS.inc(len(entries))
+        found = {entry.user for entry in entries}
+        entries += await self._read([user for user in work if user not in found], spans)
+        turns = []
+        for entry in entries:
+            turn = Turn(self.mode, entry, work[entry.user])
+            try:
+                await turn.run(self.progress.done)
+            except Exception:
+                (fresh,) = await self._read([entry.user], spans)
+                turn = Turn(self.mode, fresh, work[entry.user])
+                await turn.run_warily(self.progress.done)
+            turns.append(turn)
+        return turns
+
+    async def _read(self, users: list[str], spans: Spans) -> list[Entry]:
+        if not users:
+            return []
+        metrics.CACHE_MISSES.inc(len(users))
+        entries = await self.store.read(users, self.mode.settings, reserve=True)
+        # In this order: what the checkpoints then say is also true of the state that was read.
+        await self.progress.check(spans)
+        return entries
+
+    async def _reject(self, records: list[Record]) -> None:
+        if records:
+            await self.outlet.reject(records)
+            metrics.DEAD_LETTERS.inc(len(records))
+
+    async def _publish(self, turns: list[Turn]) -> None:
+        outputs = [output for turn in turns for output in turn.outputs]
+        to_train = [turn.entry.user for turn in turns if turn.to_train]
+        if self.held is not None:
+            self.held.update(output.user for output in outputs)
+            outputs, to_train = [], []
+        outputs.sort(key=attrgetter("offset"))
+        delivery = self.outlet.publish(outputs, to_train)
+        for result in await asyncio.gather(delivery, self._schedule(turns), return_exceptions=True):
+            if result:
+                raise result
+        metrics.LISTS.inc(len(outputs))
+
+    async def _schedule(self, turns: list[Turn]) -> None:
+        turns = [turn for turn in turns if turn.records]
+        await self.timers.set((t.records[-1].partition, t.entry.user, t.due) for t in turns)
+        gone = [turn for turn in turns if turn.outputs and turn.outputs[-1].value is None]
+        await self.timers.erase([turn.entry.user for turn in gone])
+
+    def _keep(self, turn: Turn) -> None:
+        metrics.APPLIED.inc(turn.applied)
+        if unchanged := len(turn.records) - len(turn.rejected) - turn.applied:
+            metrics.UNCHANGED.inc(unchanged)
+        if turn.entry.born and not turn.entry.damaged:
+            self.cache.put(turn.entry)
+
+
+def _by_user(records: list[Record], also: Sequence[str]) -> Work:
+    work: Work = defaultdict(list, {user: [] for user in also})
+    for record in records:
+        if record.event:
+            work[record.event.user].append(record)
+    return work

@@ -1,0 +1,143 @@
+"""The service in one process: the worker's agent on a Faust channel, with training inline."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from typing import Any, Self
+
+from ..models.events import Event
+from ..models.settings import Settings
+from ..state.store import Store
+from . import ticks as quiet_users
+from .agent import BATCH_EVENTS, Agent
+from .app import attach, embedded_app
+from .connection import Connection
+from .operation import Operation
+from .patience import Patience
+from .records import Output, Record
+from .turn import Mode
+
+PATIENCE_SECONDS = 30.0
+TICK_SECONDS = 1.0
+
+
+class Embedded:
+    """Use as `async with`, which drains on the way out.
+
+    `on_ranking` gets each published JSON record (None is a tombstone), and `on_rejected` each
+    dead letter with its reason. An error in either ends the service, and is raised by the next
+    `publish` or `drain`. State is kept only if the connection names a Redis.
+    """
+
+    store: Store
+
+    def __init__(
+        self,
+        settings: Settings,
+        connection: Connection | None = None,
+        on_ranking: Callable[[str, bytes | None], object] | None = None,
+        on_rejected: Callable[[bytes, str], object] | None = None,
+        every_event: bool = False,
+        training: bool = True,
+        ticks: bool = False,
+        cache_mb: int = Operation.cache_mb,
+    ) -> None:
+        self._mode = Mode(settings, every_event, training)
+        self._connection = connection or Connection()
+        self._outlet = _Callbacks(self, on_ranking, on_rejected)
+        self._ticks, self._cache_mb = ticks, cache_mb
+        self._partition = -1 - secrets.randbelow(2**62)
+        self._published = self._handled = 0
+        self._moved = asyncio.Event()
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as stack:
+            self.store = await Store.open(self._connection.redis, self._connection.prefix)
+            stack.push_async_callback(self.store.close)
+            patiently = Patience(PATIENCE_SECONDS)
+            self._agent = Agent(self._mode, self.store, self._outlet, patiently, self._cache_mb)
+            app = embedded_app()
+            self._channel: Any = app.channel(maxsize=2 * BATCH_EVENTS)
+            self._failure = attach(app, self._channel, BATCH_EVENTS, self._handle)
+            self._failure.add_done_callback(lambda _: self._moved.set())
+            await app.start()
+            stack.push_async_callback(app.stop)
+            app.flow_control.resume()
+            if self._ticks:
+                stack.callback(asyncio.create_task(self._tick()).cancel)
+            self._close: Callable[[], Awaitable[None]] = stack.pop_all().aclose
+        return self
+
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            if kind is None:
+                await self.drain()
+        finally:
+            await self._close()
+
+    async def publish(self, event: Event | bytes) -> None:
+        """Queue an event, or the JSON of one. Waits while two batches are already queued."""
+        while self._failure.done() or self._published - self._handled >= 2 * BATCH_EVENTS:
+            await self._movement()
+        millis = int(time.time() * 1_000)
+        self._published += 1
+        await self._channel.put(Record(self._partition, self._published, millis, None, event))
+
+    async def drain(self) -> None:
+        """Return when every event published so far has had its effect."""
+        published = self._published
+        while self._handled < published:
+            await self._movement()
+
+    async def _movement(self) -> None:
+        if self._failure.done():
+            raise self._failure.result()
+        self._moved.clear()
+        await self._moved.wait()
+
+    async def _handle(self, records: list[Record]) -> None:
+        await self._agent.take(records)
+        self._handled += len(records)
+        self._moved.set()
+
+    async def _tick(self) -> None:
+        async def fire() -> None:
+            now = time.time()
+            await self.drain()
+            await quiet_users.fire(self._agent, [self._partition], now)
+
+        try:
+            while True:
+                await asyncio.sleep(TICK_SECONDS)
+                await self._agent.patiently(fire)
+        except Exception as error:
+            if not self._failure.done():
+                self._failure.set_result(error)
+
+
+class _Callbacks:
+    """The outlet of an embedded service."""
+
+    def __init__(
+        self,
+        service: Embedded,
+        on_ranking: Callable[[str, bytes | None], object] | None,
+        on_rejected: Callable[[bytes, str], object] | None,
+    ) -> None:
+        self._service, self._on_ranking, self._on_rejected = service, on_ranking, on_rejected
+
+    async def reject(self, records: Sequence[Record]) -> None:
+        if self._on_rejected:
+            for record in records:
+                self._on_rejected(record.data or b"", record.reason or "")
+
+    async def publish(self, outputs: Sequence[Output], to_train: Sequence[str]) -> None:
+        if self._on_ranking:
+            for output in outputs:
+                self._on_ranking(output.user, output.value)
+
+    async def inject(self, events: Sequence[tuple[Event, int | None]]) -> None:
+        for event, _ in events:
+            await self._service.publish(event)

@@ -1,0 +1,48 @@
+"""Setting up, and ending, a process that runs one long coroutine."""
+
+import asyncio
+import gc
+import logging
+import os
+import sys
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from ..state.errors import ServiceError
+from . import logs
+from .operation import Operation
+
+log = logging.getLogger(__name__)
+
+
+def tune() -> None:
+    """Call before NumPy is imported and before any event loop is made."""
+    # The arrays are small, and idle BLAS threads spin.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    # A cache of mailboxes is millions of live objects, which frequent collections would walk.
+    gc.set_threshold(50_000, 20, 100)
+    with suppress(ImportError):
+        import uvloop
+
+        asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
+
+
+def run(main: Callable[[], Coroutine[Any, Any, int | None]], operation: Operation) -> NoReturn:
+    """Exit with what `main` returns. A failure is one line of the log, and status 1."""
+    logs.configure(operation.log_level)
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    status = 1
+    try:
+        status = loop.run_until_complete(main()) or 0
+    except ServiceError as error:
+        log.error("%s", error)
+    except KeyboardInterrupt:
+        status = 130
+    except Exception:
+        log.exception("unexpected failure")
+    sys.stdout.flush()
+    # After a failure Faust's consumer thread would wait for acknowledgements that must not come.
+    os._exit(status)
