@@ -6,11 +6,14 @@ have written can start a path, and only relays, who have also been written to, c
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from .graph import Floats, Graph, Ints, matrix
 
-WORK = 50_000_000
+WORK = 120_000_000
 """Exact while senders × (edges + 4 × nodes) is at most this, with twins counted once."""
+USUAL_HOPS = 12
+"""A network with longer paths takes more steps for each source, and so gets fewer sources."""
 FEWEST_SOURCES = 64
 MAX_HOPS = 100
 CELLS_AT_ONCE = 1 << 16
@@ -36,8 +39,7 @@ def betweenness(graph: Graph, work: int = WORK) -> Floats:
     forward = matrix(heads, tails, size[tails], (len(targets), len(relays)))
     backward = matrix(tails, heads, size[heads], (len(relays), len(targets)))
 
-    limit = max(work // (len(graph.source) + 4 * graph.groups), FEWEST_SOURCES)
-    sources, weight = _sources(graph, np.unique(graph.source[writes[graph.target]]), limit)
+    sources, weight = _sources(graph, np.unique(graph.source[writes[graph.target]]), work)
     column = np.full(graph.groups, -1)
     column[sources] = np.arange(len(sources))
     edge_column, edge_row = column[graph.source], row[graph.target]
@@ -55,9 +57,13 @@ def betweenness(graph: Graph, work: int = WORK) -> Floats:
     return result / ((contacts - 1) * (contacts - 2))
 
 
-def _sources(graph: Graph, senders: Ints, limit: int) -> tuple[Ints, Floats]:
+def _sources(graph: Graph, senders: Ints, work: int) -> tuple[Ints, Floats]:
     """The groups to start from, and how many contacts each stands for."""
     size = graph.size[senders]
+    limit = work // (len(graph.source) + 4 * graph.groups)
+    if len(senders) * MAX_HOPS > limit * USUAL_HOPS:
+        limit = limit * USUAL_HOPS // max(_hops(graph, senders), USUAL_HOPS)
+    limit = max(limit, FEWEST_SOURCES)
     if len(senders) <= limit:
         return senders, size
     # Groups are in order of degree, so even steps give a stratified sample.
@@ -67,9 +73,18 @@ def _sources(graph: Graph, senders: Ints, limit: int) -> tuple[Ints, Floats]:
     return senders[chosen], times * step
 
 
+def _hops(graph: Graph, senders: Ints) -> int:
+    """The longest of the shortest paths from a few of the senders."""
+    edges = matrix(
+        graph.source, graph.target, np.ones(len(graph.source)), (graph.groups, graph.groups)
+    )
+    lengths = dijkstra(edges, indices=senders[:: len(senders) // 8 + 1], limit=MAX_HOPS)
+    return int(lengths[np.isfinite(lengths)].max())
+
+
 def _dependency(forward: csr_array, backward: csr_array, paths: Floats, share: Floats) -> Floats:
     """Each relay's dependency (a row) for each source (a column), from the paths of one hop."""
-    relays = forward.shape[1]
+    relays = len(backward.indptr) - 1
     rings = [paths > 0]
     unseen = ~rings[0]
     frontier = paths

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from .graph import Floats, Ints, total
+from .graph import Floats, Ints
 from .inputs import Example
 from .model import LEVELS, contact_key
 
@@ -41,6 +41,10 @@ class Labels:
             np.frombuffer(bytes([e.explicit for e in labelled]), bool),
         )
 
+    @property
+    def explicit_count(self) -> int:
+        return int(np.count_nonzero(self.explicit))
+
     def digest(self) -> int:
         columns = (self.sender, self.level, self.time, self.explicit)
         return xxh3_64_intdigest(b"".join(column.tobytes() for column in columns))
@@ -62,7 +66,7 @@ class Labels:
         is_team &= np.bincount(labelled[once_each], minlength=clusters) >= TEAM_SENDERS
         is_team[0] = False
         weight[self._overruled(sender) | (self._overruled(cluster) & is_team[cluster])] = 0
-        explicit = np.count_nonzero(self.explicit)
+        explicit = self.explicit_count
         weight[self.explicit] = np.clip((weight.sum() - explicit) / explicit, *EXPLICIT_WEIGHT)
         return weight
 
@@ -71,9 +75,3 @@ class Labels:
         np.minimum.at(lowest, party[self.explicit], self.level[self.explicit])
         np.maximum.at(highest, party[self.explicit], self.level[self.explicit])
         return (highest[party] > 0) & ((self.level < lowest[party]) | (self.level > highest[party]))
-
-
-def label_mass(contact: Ints, level: Ints, weight: Floats, contacts: int) -> Floats:
-    """The paper's matrix V, by sender. Senders numbered `contacts` have left the network."""
-    cells = total(contact * LEVELS + level - 1, weight, (contacts + 1) * LEVELS)
-    return cells.reshape(-1, LEVELS)[:-1]

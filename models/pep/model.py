@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import sqrt
 from struct import Struct as Layout
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from msgspec import Struct, field
@@ -26,8 +26,6 @@ NO_SIGNALS = (0.0, 0.0, 0.0, 0.0, 2.0, *[1 / LEVELS] * LEVELS)
 """The signals of any sender before anything is known."""
 DEFAULT_C = 1.0
 DEFAULT_ALPHA = 0.15
-
-Degree = TypeVar("Degree", float, NDArray[np.float64])
 
 _ROW = Layout(f"<{len(SIGNALS)}e")
 _CLUSTER = Layout("<I")
@@ -144,6 +142,6 @@ class Model(Struct):
         return _ROW.unpack_from(self.directory.signals, self.directory.row(sender) * _ROW.size)
 
 
-def scaled_degrees(in_degree: Degree, out_degree: Degree) -> tuple[Degree, Degree, Degree]:
-    """In-, out- and total degree for the SVMs. Most are near 0, so the root spreads them."""
+def scaled_degrees(in_degree: Any, out_degree: Any) -> tuple[Any, Any, Any]:
+    """In-, out- and total degree, as numbers or arrays. Most are near 0: the root spreads them."""
     return in_degree**0.5, out_degree**0.5, ((in_degree + out_degree) / 2) ** 0.5

@@ -11,6 +11,7 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
+from .directory import Table
 from .graph import Floats, Ints, total
 from .inputs import TOKEN_SPACE
 from .model import Classifier
@@ -85,10 +86,8 @@ class Fit:
 def fit(features: csr_array, level: Ints, weight: Floats, c: float) -> Fit:
     levels = np.unique(level)
     if len(levels) == 1:
-        return Fit(levels, np.zeros((features.shape[1] + 1, 1)))
-    svm = LinearSVC(
-        C=c, loss="hinge", dual=True, tol=TOLERANCE, max_iter=MAX_PASSES, random_state=0
-    )
+        return Fit(levels, np.zeros((np.shape(features)[1] + 1, 1)))
+    svm = LinearSVC(C=c, loss="hinge", tol=TOLERANCE, max_iter=MAX_PASSES, random_state=0)
     with (
         warnings.catch_warnings(),
         config_context(assume_finite=True, skip_parameter_validation=True),
@@ -100,12 +99,12 @@ def fit(features: csr_array, level: Ints, weight: Floats, c: float) -> Fit:
     return Fit(levels, np.hstack([-weights, weights]) if len(levels) == 2 else weights)
 
 
-def follow_clusters(classifier: Classifier, old: Ints, new: Ints, clusters: int) -> Classifier:
-    """The same SVMs for new clusters, each weighted as its members were on average.
-
-    `old` and `new` are the clusters of the contacts who are in both networks.
-    """
+def follow_clusters(classifier: Classifier, old: Table, new: Table) -> Classifier:
+    """The same SVMs for new clusters, each weighted as its members were on average."""
+    old_row = old.rows(new.keys)
+    stayed = np.flatnonzero(old_row < len(old.keys))
+    was, now = old.cluster[old_row[stayed]], new.cluster[stayed]
     weights = np.frombuffer(classifier.cluster_weights, "<f2").reshape(-1, len(classifier.levels))
-    members = np.maximum(np.bincount(new, minlength=clusters), 1)
-    means = [total(new, column[old], clusters) / members for column in weights.astype(float).T]
+    members = np.maximum(np.bincount(now, minlength=new.cluster.max() + 1), 1)
+    means = [total(now, column[was], len(members)) / members for column in weights.astype(float).T]
     return replace(classifier, cluster_weights=np.column_stack(means).astype("<f2").tobytes())

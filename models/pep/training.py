@@ -7,15 +7,14 @@ from msgspec.structs import replace
 from threadpoolctl import ThreadpoolController
 from xxhash import xxh3_64
 
-from .directory import LSPR, STRUCTURE, Table
+from .directory import LSPR, Table
 from .graph import Floats, Ints
 from .inputs import Example, Network
-from .labels import Labels, label_mass
+from .labels import Labels
 from .model import LEVELS, Model, Progress
-from .pagerank import Walk
-from .structure import degrees, measure_structure
+from .social import Sample, Social
 from .svm import fit, follow_clusters
-from .tuning import Sample, Social, tune
+from .tuning import tune
 
 FEWEST_EXPLICIT = 4
 FEWEST_DERIVED = 20
@@ -44,46 +43,48 @@ def train(network: Network, examples: list[Example], previous: Model | None, now
 
 
 def _refresh(model: Model, network: Network, labels: Labels, same_links: bool) -> None:
-    old, table = Table.unpack(model.directory), Table.blank(network.addresses)
-    old_row = old.rows(table.keys)
-    if same_links:
-        table.cluster[:-1] = old.cluster[old_row]
-        table.signals[:-1, STRUCTURE] = old.signals[old_row, STRUCTURE]
-    else:
-        structure = measure_structure(network)
-        table.cluster[:-1], table.signals[:-1, STRUCTURE] = structure.cluster, structure.scaled()
-    walk = Walk(network)
-    table.set_pagerank(walk.pagerank(old.pagerank_guess(old_row)))
-
+    old = Table.unpack(model.directory)
+    social = Social.of(network, old, same_links)
+    table = social.table
     sender = table.rows(labels.sender)
     weight = labels.weights(table.cluster[sender])
-    mass = label_mass(sender, labels.level, weight, walk.contacts)
+    sample = Sample([example.tokens for example in labels.examples], sender, labels.level, weight)
+    mass = social.mass(sample)
     table.set_cluster_levels(mass)
+    table.signals[:, LSPR] = social.walk.lspr(mass, model.alpha)
+
+    if not _can_learn(labels, weight):
+        model.classifier = None
+    elif model.classifier is None or _fit_is_due(model, labels):
+        _fit(model, social, labels, sample)
+    elif not same_links:
+        model.classifier = follow_clusters(model.classifier, old, table)
+
     seeds = np.flatnonzero(mass @ np.ones(LEVELS))
     model.seed_keys = table.keys[seeds].astype("<u8").tobytes()
     model.seed_mass = mass[seeds].astype("<f4").tobytes()
+    model.directory, model.labels = table.pack(), labels.explicit_count
 
-    explicit, fresh = int(labels.explicit.sum()), _fresh(model.progress, labels)
-    if not _can_learn(labels, weight):
-        model.classifier = None
-    elif model.classifier is None or explicit or model.labels or fresh >= REFIT_SHARE * len(sender):
-        sample = Sample([e.tokens for e in labels.examples], sender, labels.level, weight)
-        social = Social(table, walk, degrees(network))
-        chosen = sample.take(_training_rows(labels, weight))
-        model.progress.since_tuning += fresh
-        if _tuning_is_due(model.progress, explicit):
-            model.c, model.alpha = tune(social, chosen)
-            model.progress.tuned, model.progress.since_tuning = True, 0
-            model.progress.tuned_on_explicit = explicit
-        design = social.design(chosen, walk.lspr(mass, model.alpha))
-        model.classifier = fit(design.features, chosen.level, chosen.weight, model.c).pack(design)
-        model.progress.fitted_until, model.progress.fitted_on = float(labels.time[-1]), len(sender)
-    elif not same_links:
-        stayed = np.flatnonzero(old_row < len(old.keys))
-        was, now = old.cluster[old_row[stayed]], table.cluster[stayed]
-        model.classifier = follow_clusters(model.classifier, was, now, table.cluster.max() + 1)
-    table.signals[:, LSPR] = walk.lspr(mass, model.alpha)
-    model.directory, model.labels = table.pack(), explicit
+
+def _fit(model: Model, social: Social, labels: Labels, sample: Sample) -> None:
+    progress, signals = model.progress, social.table.signals
+    chosen = sample.take(_training_rows(labels, sample.weight))
+    progress.since_tuning += _fresh(progress, labels)
+    if _tuning_is_due(progress, labels.explicit_count):
+        model.c, model.alpha = tune(social, chosen)
+        signals[:, LSPR] = social.lspr(sample, model.alpha)
+        progress.tuned, progress.since_tuning = True, 0
+        progress.tuned_on_explicit = labels.explicit_count
+    design = social.design(chosen, signals[:, LSPR])
+    model.classifier = fit(design.features, chosen.level, chosen.weight, model.c).pack(design)
+    progress.fitted_until, progress.fitted_on = float(labels.time[-1]), len(labels.time)
+
+
+def _fit_is_due(model: Model, labels: Labels) -> bool:
+    """Explicit labels overrule derived ones team by team, so with those any change matters."""
+    if labels.explicit_count or model.labels:
+        return True
+    return _fresh(model.progress, labels) >= REFIT_SHARE * len(labels.time)
 
 
 def _digests(network: Network) -> tuple[int, int]:
@@ -103,7 +104,7 @@ def _fresh(progress: Progress, labels: Labels) -> int:
 
 def _can_learn(labels: Labels, weight: Floats) -> bool:
     levels = labels.level[weight > 0]
-    enough = labels.explicit.sum() >= FEWEST_EXPLICIT or len(levels) >= FEWEST_DERIVED
+    enough = labels.explicit_count >= FEWEST_EXPLICIT or len(levels) >= FEWEST_DERIVED
     return bool(enough and levels.min() < levels.max())
 
 

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from inboxrank.models.pep import training, tuning
+from inboxrank.models.pep import social, training, tuning
 from inboxrank.models.pep.contacts import contact_records
 from inboxrank.models.pep.inputs import Example
 from inboxrank.models.pep.model import NO_SIGNALS, SIGNALS, Model
@@ -97,7 +97,7 @@ def test_a_stored_model_is_the_same_model_and_training_repeats():
 
 def test_only_what_changed_is_computed_again(monkeypatch):
     model = train(NETWORK, DERIVED, None, 0)
-    measured = calls(monkeypatch, training, "measure_structure")
+    measured = calls(monkeypatch, social, "measure_structure")
     fitted = calls(monkeypatch, training, "fit")
     assert train(NETWORK, DERIVED, model, 1).version == 2
 
@@ -131,12 +131,12 @@ def test_tuning_waits_for_the_labels_to_double(monkeypatch):
 
 
 def test_tuning_hides_the_held_out_labels_from_lspr(monkeypatch):
-    spread = calls(monkeypatch, tuning, "label_mass")
+    spread = calls(monkeypatch, social.Social, "lspr")
     scored = calls(monkeypatch, tuning, "held_out_errors")
     train(NETWORK, LABELS, None, 0)
-    assert len(spread) == len(scored) > 0
-    for (senders, *_), (_, sample, kept, held, _) in zip(spread, scored, strict=True):
-        assert senders.tolist() == sample.sender[kept].tolist()
+    assert scored
+    for (_, seen, _), (_, sample, kept, held, _) in zip(spread[:-1], scored, strict=True):
+        assert seen.sender.tolist() == sample.sender[kept].tolist()
         assert not set(kept) & set(held)
 
 
