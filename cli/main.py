@@ -1,8 +1,11 @@
 """The `inboxrank` command. A subcommand's module is imported only when it is run."""
 
 from importlib import import_module
+from typing import Any
 
 import click
+
+from ..state.errors import ServiceError
 
 COMMANDS = {
     "demo": "Stream an invented company's mail through the embedded service.",
@@ -29,6 +32,12 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         return import_module(f".{cmd_name.replace('-', '_')}", __package__).command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ServiceError as error:
+            raise click.ClickException(str(error)) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

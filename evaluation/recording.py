@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..models.adaptive import arrival, departure, standing
-from ..models.adaptive.learner import Learner
+from ..models.adaptive.learner import Learner, Verdict
 from ..models.adaptive.prior import Floats, Prior, Stage
 from ..models.adaptive.situation import Arrival, Departure
 from ..models.mailbox import Mailbox
@@ -14,7 +14,7 @@ from ..models.settings import Settings
 from .playback import play
 from .truth import Truth
 
-SAMPLED = 16
+SAMPLED = 32
 """Lists are also recorded this often, whatever follows, to calibrate the probability."""
 
 _BLANK = Prior(
@@ -30,6 +30,10 @@ class Snapshot:
     values: Floats
     messages: list[list[int]]
     """For each conversation, the indexes of its waiting messages, the newest last."""
+
+    @property
+    def sampled(self) -> bool:
+        return self.index % SAMPLED == 0
 
 
 @dataclass
@@ -47,11 +51,11 @@ class _Recorder(Learner):
         self.recording = recording
         self.index = 0
 
-    def arrive(self, situation: Arrival) -> tuple[float, list[str], bytes]:
+    def arrive(self, situation: Arrival) -> Verdict:
         values = [feature.compute(situation) for feature in arrival.FEATURES]
         self.recording.arrivals[self.index] = np.array(values, np.float64)
         self.recording.tokens[self.index] = situation.tokens
-        return 0.0, [], b""
+        return Verdict(0.0, [], 0.0, b"")
 
     def depart(self, situation: Departure) -> tuple[float, list[str]]:
         values = [feature.compute(situation) for feature in departure.FEATURES]

@@ -48,12 +48,10 @@ class Conversations:
         memory = self._memory
         conversation.last = max(conversation.last, mail.time)
         if mail.own:
-            conversation.started_by_user |= not conversation.received
             conversation.sent += 1
             conversation.unanswered = 0
             conversation.last_sent = max(conversation.last_sent, mail.time)
         else:
-            conversation.received += 1
             conversation.unanswered += 1
         memory.conversations.put(key, conversation)
 

@@ -4,8 +4,10 @@ from math import log1p
 
 from .mail import Mail
 from .memory import Memory
+from .people import domain_of
 from .rows import Contact
 from .settings import DAY, HOUR, Settings
+from .text import digest
 
 FLOW_HALF_LIFE = 14 * DAY
 RATE_FADES = 0.97
@@ -26,6 +28,11 @@ def faded(flow: float, seconds: float) -> float:
 def last_outcomes(contact: Contact) -> tuple[int, int]:
     """How many of the contact's latest settled messages were answered, and of how many."""
     return contact.outcomes.bit_count() - 1, contact.outcomes.bit_length() - 1
+
+
+def written_domain(address: str) -> int:
+    """The group that has a rate once the user has written to the address's domain."""
+    return digest(f"wrote {domain_of(address)}")
 
 
 class Habits:
@@ -55,8 +62,10 @@ class Habits:
         head.sent += 1
         head.last_sent = max(head.last_sent, mail.time)
         conciseness = mail.text.conciseness
+        self.count([written_domain(person) for person in recipients[:1]], True)
         for person in recipients[:RECIPIENTS_COUNTED]:
             contact = self.contact(person)
+            contact.replies += mail.is_reply and person == recipients[0]
             contact.sent += 1
             contact.unreturned = 0
             contact.outflow = faded(contact.outflow, mail.time - contact.last_sent) + 1

@@ -27,11 +27,11 @@ def receive(box: "Mailbox", mail: Mail) -> None:
     conversation = memory.conversations.get(key) or Conversation()
 
     arrival = Arrival(box, mail, conversation)
-    score, reasons, features = box.learner.arrive(arrival)
+    score, reasons, prior, features = box.learner.arrive(arrival)
     memory.examples.put(mail.key, Example(mail.sender, mail.time, arrival.tokens))
     memory.pending.put(
         mail.key,
-        Pending(key, mail.sender, mail.time, score, features, arrival.groups, memory.head.sittings),
+        Pending(key, mail.sender, mail.time, prior, features, arrival.groups, memory.head.sittings),
     )
     if regard := arrival.contact.regard:
         score += regard
@@ -74,7 +74,7 @@ def send(box: "Mailbox", mail: Mail) -> None:
     if mail.is_forward:
         _note_forward(box, mail)
     elif others or mail.ancestors:
-        conversation.answers += _answer(box, mail, found)
+        _answer(box, mail, found)
     box.outcomes.user_acted(mail.time)
 
     heard_back = conversation.unanswered > 0 and conversation.last > mail.time
@@ -119,7 +119,7 @@ def _waiting(
     return Waiting(
         mail.key, mail.id, contact, mail.subject, mail.time, due, expires, score, reasons,
         received_before=head.received, sent_before=head.sent, sittings_before=head.sittings,
-        label=0 if mail.own else conversation.label,
+        label=0 if mail.own else conversation.label, says_re=mail.says_re,
     )  # fmt: skip
 
 
@@ -133,8 +133,8 @@ def _add_reply(box: "Mailbox", conversation: int, item: Waiting) -> None:
     box.replies.add(conversation, item)
 
 
-def _answer(box: "Mailbox", mail: Mail, conversations: list[int]) -> bool:
-    """Close what the message answers, and say whether that was anything."""
+def _answer(box: "Mailbox", mail: Mail, conversations: list[int]) -> None:
+    """Close what the message answers."""
     memory = box.memory
     parent = box.conversations.parent(mail)
     if mail.ancestors and not (parent and parent.sender):
@@ -145,21 +145,21 @@ def _answer(box: "Mailbox", mail: Mail, conversations: list[int]) -> bool:
     measured = False
     for key in dict.fromkeys([*conversations, parent.conversation] if parent else conversations):
         item = box.replies.get(key)
-        if item and (item.time <= mail.time or item.message in mail.ancestors):
+        # Mail that opens a subject cannot answer a "Re:" to it: the two clocks disagree.
+        if not item or (item.says_re and not mail.is_reply):
+            continue
+        if item.time <= mail.time or item.message in mail.ancestors:
             if not measured:
                 listing.measure(box, item)
+                memory.head.answered_place = item.received_before
                 measured = True
             answered = answered or (item.message, item.contact, item.time)
             memory.replies.drop(key)
     if answered:
         box.outcomes.answered(*answered, mail.time)
-    return answered is not None
 
 
 def _note_forward(box: "Mailbox", mail: Mail) -> None:
     key = box.conversations.forwarded(mail)
-    item = box.replies.get(key) if key else None
-    if key and item:
-        item.forwarded = True
-        box.replies.add(key, item)
+    if key and (item := box.replies.get(key)):
         box.outcomes.derive(item.message, 3)

@@ -23,20 +23,21 @@ RANKERS: dict[RankerName, Callable[["Mailbox"], Ranker]] = {
 }
 QUALITY_SPAN = 200
 
-Entry = tuple[tuple[bool, float], float, Waiting]
-"""Whether it is pinned and its order; its probability; the item."""
+Entry = tuple[tuple[bool, float], float, str, Waiting]
+"""Whether it is pinned and its order; its probability; its note; the item."""
 
 
 def ordered(box: "Mailbox", items: list[Waiting], score: Callable[..., Scores]) -> list[Entry]:
     """Best first, with starred mail and VIPs ahead of the rest."""
     if not items:
         return []
-    items, order, probability = score(items)
+    items, order, probability, notes = score(items)
     memory = box.memory
     pinned = [item.starred for item in items]
     if memory.rules:
         pinned = [item.starred or rule_for(memory, item.contact) == "vip" for item in items]
-    entries = zip(zip(pinned, order, strict=True), probability, items, strict=True)
+    keys = zip(pinned, order, strict=True)
+    entries = zip(keys, probability, notes or [""] * len(items), items, strict=True)
     return sorted(entries, key=itemgetter(0), reverse=True)
 
 
@@ -62,8 +63,8 @@ def ranking(box: "Mailbox", top: int) -> Ranking:
 
 
 def _item(ranker: Ranker, entry: Entry, kind: Kind) -> dict[str, Any]:
-    (pinned, _), probability, item = entry
-    reasons = ranker.reasons(item)
+    (pinned, _), probability, note, item = entry
+    reasons = [*ranker.reasons(item)[:2], note] if note else ranker.reasons(item)
     if item.label:
         reasons = [f"You rated it {item.label} of 5", *reasons]
     if pinned:
@@ -83,7 +84,7 @@ def _item(ranker: Ranker, entry: Entry, kind: Kind) -> dict[str, Any]:
 def measure(box: "Mailbox", answered: Waiting) -> None:
     """Note where a conversation stood just before the user answered it."""
     newest = box.replies.current()
-    listed = [item for _, _, item in ordered(box, newest, box.ranker.replies)]
+    listed = [item for *_, item in ordered(box, newest, box.ranker.replies)]
     ours, theirs = (
         next((place for place, item in enumerate(items, 1) if item is answered), float("inf"))
         for items in (listed, newest)

@@ -14,7 +14,7 @@ PAUSE = 4 * HOUR
 SITTINGS_TO_IGNORE = 2
 AWAY = 3 * DAY
 """Mail that the user had no chance to see for this long says nothing of their interest."""
-EXPLICIT_WEIGHT = 3.0
+EXPLICIT_WEIGHT = 5.0
 MAX_REGARD = 3.0
 
 
@@ -109,6 +109,6 @@ class Outcomes:
         if pending:
             example = self._memory.examples.get(key)
             tokens = example.tokens if example else b""
-            self._learner.learn(pending.score, pending.features, tokens, target, weight)
+            self._learner.learn(pending, tokens, target, weight)
             self._habits.settled(pending.sender, pending.groups, acted=target > 0.5)
         return pending is not None

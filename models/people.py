@@ -53,6 +53,7 @@ class People:
         implied = [] if own.partition(".")[0] in PUBLIC_PROVIDERS else [own]
         self._organisation = tuple(f".{domain}" for domain in owner.domains or implied)
         local_parts = " ".join(a.rpartition("@")[0] for a in [self.me, *owner.aliases[:20]])
+        self.surname = "".join(name_words(self.me.rpartition("@")[0])[-1:])
         self.names = frozenset(name_words(local_parts) + owner.names)
 
     def declare(self, profile: Profile, time: float) -> None:

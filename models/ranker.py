@@ -17,6 +17,8 @@ class Scores(NamedTuple):
     order: list[float]
     """Higher comes first, across both kinds. Ties go to the newer."""
     probability: list[float]
+    notes: list[str] | None = None
+    """For each, a reason that holds only now, or an empty string."""
 
 
 class Ranker:

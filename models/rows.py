@@ -36,6 +36,8 @@ class Head(Row):
     """Spells of activity, told apart by a pause."""
     delay: float = 2.0
     """A running mean of log(1 + hours) from a message to the user's answer."""
+    answered_place: int = 0
+    """How many messages had come before the one that the user last answered."""
     answered_times: list[float] = field(default_factory=list)
     """When the last few messages that the user answered had arrived."""
 
@@ -60,6 +62,7 @@ class Contact(Row):
     touched: float = 0.0
     received: int = 0
     sent: int = 0
+    replies: int = 0
     last_received: float = 0.0
     last_sent: float = 0.0
     inflow: float = 0.0
@@ -80,11 +83,8 @@ class Contact(Row):
 class Conversation(Row):
     last: float = 0.0
     last_sent: float = 0.0
-    received: int = 0
     sent: int = 0
-    answers: int = 0
     unanswered: int = 0
-    started_by_user: bool = False
     label: int = 0
 
 
@@ -123,7 +123,7 @@ class Waiting(Row):
     """What the SVMs say, or 0."""
     label: int = 0
     starred: bool = False
-    forwarded: bool = False
+    says_re: bool = False
     asks: bool = False
     courtesy: bool = False
 
@@ -135,6 +135,7 @@ class Pending(Row):
     sender: str
     time: float
     score: float
+    """The prior's log-odds, before the user's own weights."""
     features: bytes
     groups: list[int]
     sittings_before: int

@@ -70,7 +70,7 @@ def pack(tokens: Iterable[int]) -> bytes:
 class Text:
     """A body without its quotations and signature. It lasts only as long as its event."""
 
-    __slots__ = ("length", "own", "questions", "quotes", "requests", "vocabulary", "words")
+    __slots__ = ("has_patch", "length", "own", "questions", "requests", "vocabulary", "words")
 
     def __init__(self, body: str) -> None:
         whole = "\n" + body[:BODY_READ]
@@ -82,7 +82,7 @@ class Text:
             own = _ATTRIBUTION.sub("", own)
         self.length = len(whole) - 1
         self.own = own
-        self.quotes = bool(quoted or (end and "-- " not in end[0][-5:]))
+        self.has_patch = "\n+++ " in whole
         self.words = words_of(own)
         self.vocabulary = set(self.words)
         self.questions = own.count("?") - own.count("??") - own.count("?id=")

@@ -1,13 +1,13 @@
 """Scores a message on arrival, and corrects the prior with what this user then does."""
 
 from math import exp, sqrt
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..mail import Mail
-from ..memory import FEATURE_WEIGHTS, WORD_WEIGHTS, Memory
+from ..memory import WORD_WEIGHTS, Memory
+from ..rows import Pending
 from . import arrival, departure
 from .feature import Feature, named
 from .prior import Floats, Prior
@@ -15,13 +15,21 @@ from .situation import Arrival, Departure, Situation
 
 S = TypeVar("S", bound=Situation)
 
-FEATURE_STEP = 0.004
-BIAS_STEP = 0.02
-WORD_STEP = 0.3
+FEATURE_STEP = 0.0005
+WORD_STEP = 0.2
 WORTH_TELLING = 0.1
-GENERATED = -2.0
-"""Log-odds for mail that says a program wrote it. Public mail has too little to learn it from."""
-_BIAS = WORD_WEIGHTS + FEATURE_WEIGHTS - 1
+WORTH_LEARNING = 0.01
+BULK = -2.0
+"""Log-odds for mail whose headers say that a program sent it. Our public mail has none of it."""
+
+
+class Verdict(NamedTuple):
+    score: float
+    """The log-odds of an answer."""
+    reasons: list[str]
+    prior: float
+    features: bytes
+    """With `prior`, what `learn` needs once the outcome is known."""
 
 
 def sigmoid(log_odds: float) -> float:
@@ -36,27 +44,26 @@ class Learner:
         self._places = np.arange(WORD_WEIGHTS, WORD_WEIGHTS + len(self._arrival))
         self._personal = memory.weights.values[WORD_WEIGHTS : WORD_WEIGHTS + len(self._arrival)]
 
-    def arrive(self, situation: Arrival) -> tuple[float, list[str], bytes]:
-        """The log-odds of an answer, the reasons, and the features to learn from later."""
+    def arrive(self, situation: Arrival) -> Verdict:
         if self._memory.head.prior != self._prior.identity:
             self._start_over()
-        net, weights = self._prior.arrival.net, self._memory.weights.values
+        net = self._prior.arrival.net
         values = [feature.compute(situation) for feature in self._arrival]
         x = net.standardise(np.array(values, np.float64))
         hidden = net.hidden(x)
-        places = _word_places(situation.tokens)
-        words = float(weights[places].sum()) / sqrt(len(places))
-        score = float(net.outputs(x, hidden)[0] + x @ self._personal + weights[_BIAS]) + words
+        bulk = _is_bulk(situation)
+        prior = float(net.outputs(x, hidden)[0]) + bulk * BULK
+        words = self._words(_word_places(situation.tokens))
+        score = prior + float(x @ self._personal) + words
 
         raised = score > situation.base_logit
         pulls = x * (net.slopes(hidden, 0) + self._personal)
         reasons = _reasons(self._arrival, situation, values, pulls, raised)
         if abs(words) > 0.5 and (words > 0) == raised:
             reasons.insert(2, f"You {'often' if raised else 'seldom'} answer mail worded like this")
-        if _is_bulk(situation.mail):
-            score += GENERATED
+        if bulk and not raised:
             reasons.insert(0, "Sent automatically")
-        return score, reasons[:3], x.astype(np.float16).tobytes()
+        return Verdict(score, reasons[:3], prior, x.astype(np.float16).tobytes())
 
     def depart(self, situation: Departure) -> tuple[float, list[str]]:
         """The log-odds that the user chases a sent message, and the reasons."""
@@ -67,18 +74,20 @@ class Learner:
         reasons = _reasons(self._departure, situation, values, x * net.slopes(hidden, 0), True)
         return float(net.outputs(x, hidden)[0]), reasons
 
-    def learn(
-        self, score: float, features: bytes, tokens: bytes, target: float, weight: float
-    ) -> None:
-        """One step down the log loss of a message as it was scored."""
-        weights, error = self._memory.weights, weight * (target - sigmoid(score))
-        if features:
-            x = np.frombuffer(features, np.float16).astype(np.float64)
-            weights.add(self._places, FEATURE_STEP * error * x)
-            weights.add(np.array([_BIAS]), BIAS_STEP * error)
-        if tokens:
-            places = _word_places(tokens)
-            weights.add(places, WORD_STEP * error / sqrt(len(places)))
+    def learn(self, pending: Pending, tokens: bytes, target: float, weight: float) -> None:
+        """One step down the log loss. Outcomes settle in bursts, so each is scored afresh."""
+        if not (pending.features and tokens):
+            return
+        x = np.frombuffer(pending.features, np.float16).astype(np.float64)
+        places = _word_places(tokens)
+        score = pending.score + float(x @ self._personal) + self._words(places)
+        error = weight * (target - sigmoid(score))
+        if abs(error) > WORTH_LEARNING:
+            self._memory.weights.add(self._places, FEATURE_STEP * error * x)
+            self._memory.weights.add(places, WORD_STEP * error / sqrt(len(places)))
+
+    def _words(self, places: NDArray[np.intp]) -> float:
+        return float(self._memory.weights.values[places].sum()) / sqrt(len(places))
 
     def _start_over(self) -> None:
         """Corrections to another prior's features would land on the wrong ones here."""
@@ -95,11 +104,17 @@ def _word_places(tokens: bytes) -> NDArray[np.intp]:
     return np.frombuffer(tokens, np.uint16).astype(np.intp) & WORD_WEIGHTS - 1
 
 
-def _is_bulk(mail: Mail) -> bool:
+def _is_bulk(arrival: Arrival) -> bool:
     """A notice or a newsletter, as opposed to a list where people talk."""
-    headers = mail.headers
-    one_way = "list-unsubscribe" in headers or headers.get("precedence") in ("bulk", "junk")
-    return mail.is_generated or (one_way and not mail.list_id)
+    mail = arrival.mail
+    if not mail.headers:
+        return False
+    listed = "list-unsubscribe" in mail.headers or mail.headers.get("precedence") in (
+        "bulk",
+        "junk",
+    )
+    talks = mail.list_id and arrival.crowd > arrival.addressed
+    return mail.is_generated or bool((listed or mail.list_id) and not talks)
 
 
 def _reasons(

@@ -75,7 +75,7 @@ class Prior(msgspec.Struct, dict=True):
     arrival: Stage
     """Will this message be answered? One output, in log-odds."""
     standing: Stage
-    """For a waiting conversation: the log-odds of an answer still, and its place in the order."""
+    """For a waiting conversation: how its log-odds have changed, and its place in the order."""
     follow_up: Stage
     """If nobody answers this sent message, will the user chase it?"""
 

@@ -1,12 +1,14 @@
 """What is known when a message arrives or is sent, gathered once for all of its features."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from math import log
 from typing import TYPE_CHECKING
 
-from ..habits import NO_OUTCOMES, OVERALL
+from ..habits import NO_OUTCOMES, OVERALL, written_domain
 from ..mail import Mail
 from ..people import domain_of
+from ..pep.model import NO_SIGNALS
 from ..rows import Contact, Conversation, Known
 from ..text import digest
 
@@ -57,6 +59,7 @@ class Arrival(Situation):
             else mail.is_reply and conversation.sent > 0 and not conversation.unanswered
         )
         self.in_to, self.in_cc = me in mail.to, me in mail.cc
+        self.addressed = self.in_to or self.in_cc
         self.alone = self.in_to and len(mail.to) == 1
         self.crowd = len(mail.recipients)
         self.opening = next((word for word in self.text.words[:3] if word not in GREETINGS), "")
@@ -66,6 +69,7 @@ class Arrival(Situation):
         self.sender = digest(f"from {mail.sender}")
         self.sender_so = digest(f"from {mail.sender} {self.in_to:d}{mail.is_reply:d}")
         self.domain = digest(f"domain {domain_of(mail.sender)}")
+        self.written_to_domain = written_domain(mail.sender) in self.rates
         self.list = digest(f"list {mail.list_id}") if mail.list_id else 0
         self.addressing = digest(f"addressed {addressing} {mail.is_reply:d}{mail.is_forward:d}")
         self.audience = 0 if self.alone else digest(f"to {' '.join(mail.to[:2])}")
@@ -88,9 +92,9 @@ class Arrival(Situation):
         return self.box.svm_level(self.mail.sender, self.tokens)
 
     @cached_property
-    def signals(self) -> list[float]:
+    def signals(self) -> Sequence[float]:
         model = self.box.model
-        return list(model.signals(self.mail.sender)) if model else [0.0] * 10
+        return model.signals(self.mail.sender) if model else NO_SIGNALS
 
 
 CHASED = 2

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..rows import Contact, Waiting
+from ..memory import ONLY
+from ..rows import Contact, Quality, Waiting
 from ..settings import HOUR
 from .feature import Feature
 from .prior import Floats
@@ -13,9 +14,9 @@ from .prior import Floats
 if TYPE_CHECKING:
     from ..mailbox import Mailbox
 
+NO_EARLIER = -7.0
 _STORED = attrgetter(
     "time", "score", "earlier_score", "count", "received_before", "sent_before", "sittings_before",
-    "forwarded",
 )  # fmt: skip
 _OF_CONTACT = attrgetter("last_sent", "last_received", "delay")
 _STRANGER = Contact()
@@ -30,7 +31,7 @@ class Standing:
         contact = box.memory.contacts.get
         (
             self.time, self.score, self.earlier_score, self.count, self.received_before,
-            self.sent_before, self.sittings_before, self.forwarded, self.wrote, self.heard,
+            self.sent_before, self.sittings_before, self.wrote, self.heard,
             self.delay,
         ) = np.array(
             [_STORED(item) + _OF_CONTACT(contact(item.contact, _STRANGER)) for item in items]
@@ -38,7 +39,12 @@ class Standing:
         self.hours = (head.clock - self.time) / HOUR
         answered = np.sort(head.answered_times)
         self.newer_answered = len(answered) - answered.searchsorted(self.time, "right")
-        self.last_answered = head.answered_times[-1] if head.answered_times else 0.0
+        self.place = np.log(np.arange(1, len(items) + 1))
+
+    def favours_newest(self) -> float:
+        """Above 0 for a user who mostly answers their newest mail."""
+        quality = self.box.memory.quality.get(ONLY) or Quality()
+        return (quality.newest_reciprocal_rank - 0.5) * quality.answers / (quality.answers + 8)
 
     def mosr_scores(self) -> list[float]:
         ranks = self.box.mosr.ranks()
@@ -57,12 +63,13 @@ F = Feature[Standing]
 # fmt: off
 FEATURES: list[Feature[Standing]] = [
     F("arrival", "score", lambda s: s.score),
-    F("thread", "earlier_score", lambda s: np.maximum(s.earlier_score, -7)),
+    F("thread", "earlier_score", lambda s: np.maximum(s.earlier_score, NO_EARLIER)),
     F("thread", "messages", lambda s: np.log(s.count), "Several messages are waiting"),
     F("timeliness", "age", lambda s: np.log(s.hours + 0.05)),
     F("timeliness", "days", lambda s: s.hours / 24),
     F("timeliness", "just_came", lambda s: s.hours == 0, "Just arrived"),
-    F("timeliness", "place", lambda s: np.log(np.arange(1, len(s.time) + 1))),
+    F("timeliness", "place", lambda s: s.place),
+    F("timeliness", "place_habit", lambda s: s.place * s.favours_newest()),
     F("timeliness", "received_since", lambda s: np.log(s.head.received - s.received_before)),
     F("timeliness", "user_delay", lambda s: s.head.delay),
     F("timeliness", "sender_delay", lambda s: s.delay),
@@ -76,12 +83,11 @@ FEATURES: list[Feature[Standing]] = [
     F("passed over", "newer_answered", lambda s: np.log1p(s.newer_answered),
       lowers="You have answered newer mail since"),
     F("passed over", "from_last_answered",
-      lambda s: np.log1p(np.minimum(abs(s.time - s.last_answered), 1e6) / HOUR)),
-    F("passed over", "after_last_answered", lambda s: s.time > s.last_answered),
+      lambda s: np.log1p(abs(s.received_before - s.head.answered_place))),
+    F("passed over", "after_last_answered", lambda s: s.received_before > s.head.answered_place),
     F("passed over", "wrote_since", lambda s: s.wrote > s.time,
       lowers="You have written to them since"),
     F("passed over", "heard_since", lambda s: s.heard > s.time),
-    F("passed over", "forwarded", lambda s: s.forwarded),
     F("mosr", "mosr_score", Standing.mosr_scores),
 ]
 # fmt: on

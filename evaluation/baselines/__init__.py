@@ -1,0 +1,1 @@
+"""Other published methods. Each gives every received message a probability when it arrives."""
