@@ -2,6 +2,7 @@
 
 import base64
 import codecs
+import re
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ KEPT_HEADERS = {
     )
 }
 IDENTIFYING = ("message-id", "from", "to", "cc", "date", "subject", "received")
+DERIVED_ID = "@id.invalid>"
 UNKNOWN_SENDER = "unknown@sender.invalid"
 NOT_ATTACHMENTS = (
     "application/pgp-signature",
@@ -38,6 +40,12 @@ NOT_ATTACHMENTS = (
     "message/delivery-status",
     "message/disposition-notification",
 )
+MESSAGE_READ = 4_000_000
+"""The rest of a longer message is attachments, which ranking does not open."""
+LONG_LINE = re.compile(rb"(?m)^.{2000,}")
+NOT_IN_ADDRESS = re.compile(r"[ ();<>]")
+RAW_SUBJECT = re.compile(rb"(?im)^subject:(.{0,5000}(?:\n[ \t].{0,1000}){0,100})")
+ENCODED_WORD = re.compile(rb"=\?[\w*.-]{1,40}\?[bBqQ]\?[^?]*\?=")
 
 Headers = dict[str, list[str]]
 """Every value of each header, decoded, under its lower-case name."""
@@ -65,7 +73,7 @@ class Parsed(NamedTuple):
 
 def parse(raw: bytes) -> Parsed:
     """Take what can be read of a message, however odd, or raise `NotMail`."""
-    raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
+    raw = _bounded(raw.removeprefix(codecs.BOM_UTF8).lstrip())
     try:
         try:
             mail = parse_email(raw, mode="lazy")
@@ -74,8 +82,8 @@ def parse(raw: bytes) -> Parsed:
             mail, body = parse_email(raw, mode="metadata"), ""
     except ParseError:
         raise NotMail("not an RFC 5322 message") from None
-    headers = {name.lower(): values for name, values in mail.headers.items()}
-    if headers.keys().isdisjoint(IDENTIFYING):
+    headers = {name.lower().rstrip(): values for name, values in mail.headers.items()}
+    if headers.keys().isdisjoint(IDENTIFYING) and "content-type" not in headers:
         raise NotMail("not an RFC 5322 message")
     author = mail.from_
     senders = _addresses([author] if author else [], headers.get("from"))
@@ -86,7 +94,7 @@ def parse(raw: bytes) -> Parsed:
         "from_name": one_line(author.display_name or "") if author else "",
         "to": _addresses(mail.to, headers.get("to")),
         "cc": _addresses(mail.cc, headers.get("cc")),
-        "subject": one_line(mail.subject),
+        "subject": _subject(headers, raw),
         "body": body,
         "headers": _kept(headers),
         "attachments": sum(map(_is_attachment, mail.attachments)),
@@ -115,11 +123,35 @@ def raw_fields(raw: object) -> dict[str, Any]:
         raise ValueError(f"raw: {error}") from None
 
 
+def whole_lines(text: bytes, limit: int) -> bytes:
+    """At most `limit` bytes. Base64 that is cut in the middle of a line does not decode."""
+    return (
+        text if len(text) < limit else text[: text.rfind(b"\n", limit - 1_000, limit) + 1 or limit]
+    )
+
+
+def _bounded(raw: bytes) -> bytes:
+    raw = whole_lines(raw, MESSAGE_READ)
+    # The parser takes quadratic time over a line of encoded words that never end.
+    if raw.count(b"=?") > 100:
+        raw = LONG_LINE.sub(lambda line: line[0].replace(b"=?", b"= ?"), raw)
+    return raw
+
+
 def _body(plain: list[str], html: list[str]) -> str:
     text = "\n".join(plain)
     if html and not text.strip():
         text = html_text("\n".join(html))
     return text[: 2 * BODY_READ].replace("\r\n", "\n")[:BODY_READ]
+
+
+def _subject(headers: Headers, raw: bytes) -> str:
+    subject = headers.get("subject", ("",))[0]
+    # Senders glue encoded words to their neighbours, or fold them, and the parser is strict.
+    if "?=" in subject and (written := RAW_SUBJECT.search(raw)):
+        spaced = ENCODED_WORD.sub(lambda word: b" %s " % b"".join(word[0].split()), written[1])
+        subject = parse_email(b"Subject: %s\n\n" % b" ".join(spaced.split())).subject
+    return one_line(subject)
 
 
 def _addresses(parsed: list[Any], values: list[str] | None) -> list[str]:
@@ -128,7 +160,7 @@ def _addresses(parsed: list[Any], values: list[str] | None) -> list[str]:
     found = [mailbox.address for mailbox in parsed]
     joined = "".join(found)
     sound = len(values) == 1 and 0 < len(found) == joined.count("@")
-    if sound and " " not in joined and "(" not in joined and ";" not in joined:
+    if sound and not NOT_IN_ADDRESS.search(joined):
         return bare(found)
     return salvage(", ".join(values))
 
@@ -151,8 +183,10 @@ def _ids(headers: Headers, name: str) -> list[str]:
 def _derived_id(headers: Headers, body: str) -> str:
     """The same for every copy of the message, whatever its line ends or flags."""
     parts = [value for name in IDENTIFYING for value in headers.get(name, ())]
-    text = " ".join(" ".join([*parts, body[:200]]).split())
-    return f"<{xxh3_128_hexdigest(text.encode())}@id.invalid>"
+    if "date" not in headers and "received" not in headers:
+        parts.append(body[:200])
+    text = " ".join(" ".join(parts).split())
+    return f"<{xxh3_128_hexdigest(text.encode())}{DERIVED_ID}"
 
 
 def _kept(headers: Headers) -> dict[str, str]:

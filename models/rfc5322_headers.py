@@ -7,11 +7,12 @@ from email.utils import parsedate_to_datetime
 
 from .events import MAX_ADDRESS, MAX_ID, MAX_LINE, MAX_RECIPIENTS
 
-QUOTED = r'"(?:[^"\\]|\\.){0,300}+"'
+QUOTED = r'"[^"]*+"'
 ATOM = r'[^\s<>()\[\],;:"@\x00-\x1f]'
 ADDRESS = re.compile(rf"(?:{QUOTED}|{ATOM}++)(?:@(?:{ATOM}++|\[[^\[\]]{{1,60}}\]))?")
 """Words are matched whole even with no `@`, which keeps a search linear."""
-COMMENT = re.compile(rf"({QUOTED})|\((?:[^()\\]|\\.){{0,300}}+\)")
+COMMENT = re.compile(rf"({QUOTED})|\([^()]*+\)")
+ESCAPE = re.compile(r"\\.")
 BRACKETED = re.compile(r"<([^<>]*)>")
 SPACED = re.compile(r" ?([@.]) ?")
 EARLIEST = datetime(1970, 1, 3, tzinfo=UTC)
@@ -58,6 +59,7 @@ def date(header: str) -> datetime | None:
 
 
 def _without_comments(text: str) -> str:
+    text = ESCAPE.sub("", text)
     for _ in range(3):  # comments nest
         text = COMMENT.sub(r"\1", text)
     return text

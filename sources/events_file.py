@@ -3,7 +3,7 @@
 import codecs
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO
 
@@ -34,7 +34,7 @@ def read_events(path: Path, tally: Tally) -> Iterator[Event]:
     """Each valid line's event. The others are reported with their numbers."""
     name = "stdin" if path == STDIN else path
     try:
-        with nullcontext(sys.stdin.buffer) if path == STDIN else decompressed(path) as stream:
+        with _opened(path) as stream:
             for number, line in enumerate(_lines(stream), 1):
                 if number == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                     tally.problem(name, "this is UTF-16; save it as UTF-8")
@@ -47,6 +47,13 @@ def read_events(path: Path, tally: Tally) -> Iterator[Event]:
                         tally.problem(f"{name}:{number}", error)
     except READ_ERRORS as error:
         tally.unreadable(name, error)
+
+
+def _opened(path: Path) -> AbstractContextManager[IO[bytes]]:
+    """A pipe is read as it is, so that each line is passed on as soon as it comes."""
+    if path == STDIN:
+        return nullcontext(sys.stdin.buffer)
+    return decompressed(path) if path.is_file() else path.open("rb")
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:

@@ -5,8 +5,9 @@ import os
 import tarfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, Any, NamedTuple
 
 from xopen import xopen
 
@@ -28,9 +29,11 @@ class File(NamedTuple):
     modified: float
 
 
-def decompressed(source: Path | IO[bytes], ahead: bool = True) -> IO[bytes]:
+@contextmanager
+def decompressed(source: Path | IO[bytes], ahead: bool = True) -> Iterator[IO[bytes]]:
     """With `ahead`, another core does the decompressing."""
-    return cast(IO[bytes], xopen(source, "rb", threads=1 if ahead else 0))
+    with xopen(source, "rb", threads=1 if ahead else 0) as stream:
+        yield io.BufferedReader(_Reader(b"", stream), HEAD)
 
 
 def files(path: Path, tally: Tally) -> Iterator[File]:
@@ -74,7 +77,7 @@ def _unpack(file: File, tally: Tally, depth: int) -> Iterator[File]:
     try:
         for inner in opener(file, depth):
             yield from _unpack(inner, tally, depth + 1)
-    except (*READ_ERRORS, RuntimeError) as error:  # zipfile's word for a password
+    except (*READ_ERRORS, RuntimeError, ValueError) as error:  # a password, or a garbled name
         tally.unreadable(file.name, error)
 
 
@@ -88,8 +91,14 @@ def _from_tar(file: File, depth: int) -> Iterator[File]:
     with tarfile.open(fileobj=_whole(file), mode="r|") as archive:
         while member := archive.next():
             archive.members.clear()  # pyright: ignore  # or it keeps every header
-            if member.isfile() and (stream := archive.extractfile(member)):
-                yield _begin(f"{file.name}/{member.name}", stream, member.mtime)
+            name = f"{file.name}/{member.name}"
+            if member.isfile() and not member.issparse() and 0 <= member.size < HEAD:
+                # A file object for each small message would cost as much as parsing it.
+                if len(content := archive.fileobj.read(member.size)) < member.size:
+                    raise EOFError("unexpected end of data")
+                yield File(name, content, None, member.mtime)
+            elif member.isfile() and (stream := archive.extractfile(member)):
+                yield _begin(name, stream, member.mtime)
 
 
 def _from_zip(file: File, depth: int) -> Iterator[File]:
@@ -97,25 +106,31 @@ def _from_zip(file: File, depth: int) -> Iterator[File]:
         raise zipfile.BadZipFile("a zip inside another archive must be unpacked first")
     with zipfile.ZipFile(file.name) as archive:
         for member in archive.infolist():
-            if not member.is_dir():
+            if not member.filename.endswith("/"):
                 with archive.open(member) as stream:
                     yield _begin(f"{file.name}/{member.filename}", stream, file.modified)
 
 
 def _whole(file: File) -> IO[bytes]:
-    return io.BufferedReader(_Rejoined(file), HEAD)
-
-
-class _Rejoined(io.RawIOBase):
     """A file from its start again, since a stream cannot be rewound."""
+    return io.BufferedReader(_Reader(file.head, file.rest or io.BytesIO()), HEAD)
 
-    def __init__(self, file: File) -> None:
-        self.head, self.rest = io.BytesIO(file.head), file.rest or io.BytesIO()
+
+class _Reader(io.RawIOBase):
+    """Reads `head`, then `rest`, and fails with `OSError` alone."""
+
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: memoryview) -> int:  # pyright: ignore[reportIncompatibleMethodOverride]
-        data = self.head.read(len(buffer)) or self.rest.read(len(buffer))
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        except OSError:
+            raise
+        except Exception as error:  # each decompressor has a class of its own
+            raise OSError(str(error)) from None
         buffer[: len(data)] = data
         return len(data)

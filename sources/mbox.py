@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-MESSAGE_READ = 32_000_000
-"""The rest of a longer message is attachments, which ranking does not open."""
+from ..models.rfc5322 import MESSAGE_READ
+
 LOOKAHEAD = 1_000
 SEPARATOR = re.compile(
     # An envelope with a date, or Thunderbird's empty one, and then a header. Not every writer
@@ -37,7 +37,7 @@ def split(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _extend(message: bytearray, more: bytes) -> None:
-    message += more[: MESSAGE_READ - len(message)]
+    message += more[: MESSAGE_READ + LOOKAHEAD - len(message)]
 
 
 def _finished(message: bytearray) -> Iterator[bytes]:

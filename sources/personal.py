@@ -1,7 +1,7 @@
 """One person's mail, from any mix of mbox files, Maildirs and .eml files."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from ..models.rfc5322 import Parsed
 from ..models.settings import DAY
@@ -30,8 +30,10 @@ class PersonalMail:
         self._timeline, self._skipped = timeline, tally.skipped
         self._messages: dict[str, Filed] = {}
         self._evidence = Evidence()
+        self._previous: datetime | None = None
 
-    def take(self, message: Parsed, time: datetime, filing: Filing) -> None:
+    def take(self, message: Parsed, filing: Filing, time: datetime | None, modified: float) -> None:
+        """With no `time` a message takes its neighbour's, or else that of its file."""
         for flag, reason in NOT_WAITING.items():
             if flag in filing:
                 self._skipped[reason] += 1
@@ -43,7 +45,8 @@ class PersonalMail:
             still_there = not (first.filing & REMOVED and filing & REMOVED)
             first.filing = (first.filing | filing) & ~(REMOVED if still_there else Filing.NONE)
         else:
-            entry = self._timeline.put(fields, time)
+            entry = self._timeline.put(fields, time or self._previous or _past(modified))
+            self._note_time(time)
             self._messages[fields["id"]] = Filed(entry, fields["from"], filing)
 
     def finish(self, user: str | None, flags: bool) -> None:
@@ -61,6 +64,12 @@ class PersonalMail:
         if flags:
             self._add_flags(messages, user)
 
+    def _note_time(self, time: datetime | None) -> None:
+        if time and not self._previous:
+            for undated in self._messages.values():
+                undated.entry.time, undated.entry.stamp = time, time.timestamp()
+        self._previous = time or self._previous
+
     def _add_flags(self, messages: list[tuple[str, Filed]], user: str) -> None:
         """They are dated at the end, because a file does not say when they were set."""
         last = messages[-1][1].entry
@@ -70,3 +79,9 @@ class PersonalMail:
                     if flag in filed.filing:
                         entry = self._timeline.put({"id": id_, "action": action}, last.time)
                         self._timeline.add(entry, "action", user)
+
+
+def _past(stamp: float) -> datetime:
+    """An archive can give a file any time at all."""
+    valid = 2 * DAY < stamp < datetime.now(UTC).timestamp()
+    return datetime.fromtimestamp(int(stamp), UTC) if valid else datetime.now(UTC)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from ..models.rfc5322 import NotMail, Parsed, parse
+from ..models.rfc5322 import MESSAGE_READ, NotMail, Parsed, parse
 from . import enron, mbox
 from .files import File, files
 from .filing import filing
@@ -18,7 +18,7 @@ NOT_MESSAGES = re.compile(
     r"(/tmp/\d+\.[^/]*\.[^/]*(?<!\.eml)(?<!\.mbox)|\.msf|/dovecot[-.][^/]*|/\._[^/]*)$"
 )
 """Deliveries that a Maildir has not finished, and the indexes that mail programs keep."""
-MAILDIR_TIME = re.compile(r"/(?:cur|new)/(\d{9,10})\.[^/]*$")
+MAILDIR_TIME = re.compile(r"/(?:cur|new)/(1[0-9]{9})\.[^/]*$")
 
 
 def scan(
@@ -32,10 +32,10 @@ def scan(
     timeline = Timeline()
     corpus, personal = enron.Corpus(timeline, tally), PersonalMail(timeline, tally)
     tomorrow = datetime.now(UTC) + timedelta(days=1)
-    count, previous = 0, None
+    count = 0
     try:
         for path in paths:
-            path = Path(path.absolute() if path.name not in ("", "..") else path.resolve())
+            path = path.resolve() if path.name in ("", "..") else path.absolute()
             root = len(_root(path).as_posix())
             for file, in_mbox, message in _messages(path, tally):
                 time = message.time()
@@ -43,12 +43,9 @@ def scan(
                     corpus.take(file.name, message, time)
                 else:
                     # One wild date must not move the owner's clock on and empty their list.
-                    if time is None or time > tomorrow:
-                        time = _guess_time(file, previous)
-                    previous = time
-                    personal.take(
-                        message, time, filing(file.name[root:].lstrip("/"), in_mbox, message)
-                    )
+                    time = time if time and time < tomorrow else _delivery_time(file)
+                    filed = filing(file.name[root:].lstrip("/"), in_mbox, message)
+                    personal.take(message, filed, time, file.modified)
                 count += 1
                 if progress and count % 500 == 0:
                     progress(count)
@@ -84,7 +81,7 @@ def _messages(path: Path, tally: Tally) -> Iterator[tuple[File, bool, Parsed]]:
 def _content(file: File) -> bytes:
     if not file.name.endswith(".") and NOT_MESSAGES.search(file.name):
         return b""
-    return file.head + file.rest.read(mbox.MESSAGE_READ) if file.rest else file.head
+    return file.head + file.rest.read(MESSAGE_READ) if file.rest else file.head
 
 
 def _chunks(file: File) -> Iterator[bytes]:
@@ -92,9 +89,7 @@ def _chunks(file: File) -> Iterator[bytes]:
     return itertools.chain([file.head], iter(lambda: rest.read(1 << 20), b"") if rest else ())
 
 
-def _guess_time(file: File, previous: datetime | None) -> datetime:
-    """A Maildir's file name, else the message before it, else when the file was written."""
-    if delivered := MAILDIR_TIME.search(file.name):
-        return datetime.fromtimestamp(int(delivered[1]), UTC)
-    now = datetime.now(UTC).timestamp()
-    return previous or datetime.fromtimestamp(int(min(max(file.modified, 10**6), now)), UTC)
+def _delivery_time(file: File) -> datetime | None:
+    """A Maildir's file names begin with it."""
+    found = MAILDIR_TIME.search(file.name)
+    return found and datetime.fromtimestamp(int(found[1]), UTC)

@@ -36,4 +36,4 @@ class Tally:
             self.problems.append(f"{place}: {reason}")
 
     def unreadable(self, place: object, error: Exception) -> None:
-        self.problem(place, getattr(error, "strerror", None) or f"damaged or cut short ({error})")
+        self.problem(place, getattr(error, "strerror", None) or "damaged, cut short or encrypted")

@@ -1,1 +1,1 @@
-"""The IMAP bridge."""
+"""The IMAP bridge: accounts into events, and top items back as keywords."""

@@ -1,0 +1,137 @@
+"""`inboxrank imap` as a user runs it, and signing in."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from inboxrank.cli.main import main
+from inboxrank.sources import SourceError
+from inboxrank.sources.imap.account import PASSWORD_VARIABLE
+from inboxrank.streams.client import Client
+from inboxrank.streams.connection import Connection
+from scripts.servers import free_port
+from tests.sources.conftest import Rig, until
+from tests.sources.dovecot import HOST, PASSWORD, SENT, TOKEN
+from tests.sources.letters import RAJ, id_of
+
+INBOXRANK = Path(sys.executable).with_name("inboxrank")
+MARKED = "KEYWORD $Important"
+
+
+def words(rig):
+    server = ["--host", HOST, "--port", rig.server.port("tls"), "--ca-file", rig.server.ca_file]
+    return list(map(str, ["imap", "--user", rig.user, *server, "--state-dir", rig.folder]))
+
+
+@contextmanager
+def running(*arguments):
+    with subprocess.Popen([INBOXRANK, *arguments]) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_embedded_it_prints_marks_and_undoes(rig):
+    rig.deliver("budget")
+    done = CliRunner().invoke(main, [*words(rig), "--once", "--mark"])
+    assert done.exit_code == 0, done.output
+    assert "About budget" in done.stdout
+    assert "About budget" not in done.stderr
+    assert rig.having(MARKED) == {"budget"}
+    assert CliRunner().invoke(main, [*words(rig), "--undo"]).exit_code == 0
+    assert rig.having(MARKED) == set()
+
+
+def test_through_kafka_a_killed_bridge_and_a_restarted_server_lose_nothing(rig, services, prefix):
+    service = ["--broker", services.broker, "--prefix", prefix, "--partitions", "1"]
+    bridge = [*words(rig), *service, "--mark"]
+    rig.deliver("first")
+    with running("worker", *service, "--redis", services.redis):
+        with running(*bridge):
+            until(lambda: rig.having(MARKED) == {"first"}, 90)
+        rig.server.restart()
+        rig.deliver("second", hours=0, sender="mei@corp.example")
+        with running(*bridge) as process:
+            until(lambda: rig.having(MARKED) == {"first", "second"}, 90)
+            rig.deliver("yes", SENT, 0, sender=rig.user, to=RAJ, In_Reply_To=id_of("first"))
+            until(lambda: rig.having(MARKED) == {"second"})
+            process.terminate()
+            assert process.wait(30) == 0
+    with Client(Connection(services.broker, prefix=prefix)) as client:
+        assert [item.id for item in client.lists()[rig.user].items] == [id_of("second")]
+
+
+def test_several_accounts_and_one_that_fails(rig, tmp_path):
+    other = Rig(rig.server, rig.folder)
+    rig.deliver("mine")
+    other.deliver("theirs")
+    (tmp_path / "secret").write_text(f"{PASSWORD}\r\n")
+    (tmp_path / "accounts.toml").write_text(f"""
+        host = "{HOST}"
+        port = {rig.server.port()}
+        security = "starttls"
+        ca_file = "{rig.server.ca_file}"
+        [[account]]
+        user = "{rig.user}"
+        password_file = "{tmp_path / "secret"}"
+        [[account]]
+        user = "{other.user}"
+        auth = "oauth2"
+        password_command = "echo {TOKEN}"
+        [[account]]
+        user = "nobody@corp.example"
+        password_command = "echo wrong-secret"
+    """)
+    arguments = ["--accounts", tmp_path / "accounts.toml", "--state-dir", rig.folder, "--once"]
+    done = CliRunner().invoke(main, ["imap", *map(str, arguments)])
+    assert "About mine" in done.stdout
+    assert "About theirs" in done.stdout
+    assert f"nobody@corp.example: {HOST} refused the login or password" in done.stderr
+    assert "wrong-secret" not in done.output
+    assert done.exit_code == 1
+
+
+def test_failures_to_connect_are_one_line(rig):
+    for settings, reason in (
+        ({"ca_file": None}, "is not trusted"),
+        ({"ca_file": None, "security": "starttls", "port": rig.server.port()}, "is not trusted"),
+        ({"host": "localhost"}, "mismatch"),
+        ({"port": rig.server.port()}, "check --port and --security"),
+        ({"port": free_port()}, "Connection refused"),
+        ({"password_command": "exit 3"}, "status 3"),
+        ({"password_env": "NO_SUCH_VARIABLE"}, "set NO_SUCH_VARIABLE"),
+        ({"sent_folder": "Nowhere"}, "no folder named"),
+    ):
+        with pytest.raises(SourceError, match=reason):
+            rig.bridge(**settings).run()
+
+
+def test_a_second_bridge_is_kept_out(rig):
+    with rig.following(), pytest.raises(SourceError, match="another bridge"):
+        rig.once()
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ('password = "hush"', "use password_env"),
+        ('security = "none"', "only for a server on this machine"),
+        ('keyword = "\\\\Deleted"', "plain keyword"),
+        ('keyword = "$Junk"', "plain keyword"),
+        ('pasword = "hush"', "pasword: Extra inputs"),
+        ("days = ", "Invalid value"),
+    ],
+)
+def test_unsafe_or_mistaken_settings_are_refused(tmp_path, monkeypatch, text, reason):
+    monkeypatch.delenv(PASSWORD_VARIABLE, raising=False)
+    path = tmp_path / "accounts.toml"
+    path.write_text(f'[[account]]\nuser = "a@corp.example"\nhost = "imap.corp.example"\n{text}')
+    done = CliRunner().invoke(main, ["imap", "--accounts", str(path), "--state-dir", str(tmp_path)])
+    assert (done.exit_code, len(done.stderr.splitlines())) == (1, 1)
+    assert reason in done.stderr
+    assert "hush" not in done.stderr
