@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka import KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError
+from kafka.structs import TopicPartition
 
 from ..models.events import BODY_READ, Event, Message, encode, validate
 from ..models.ranking import Ranking
@@ -91,11 +92,11 @@ class Client:
         with self._errors("did not give the lists"), closing(self._consumer()) as consumer:
             parts = [TopicPartition(topic, n) for n in consumer.partitions_for_topic(topic) or ()]
             consumer.assign(parts)
-            ends = consumer.end_offsets(parts, self._timeout_ms)
+            ends = consumer.end_offsets(parts)
             last: dict[str, Update] = {}
             while any((consumer.position(p, POLL_MS) or 0) < end for p, end in ends.items()):
                 if not (updates := _poll(consumer, key)):
-                    consumer.end_offsets(parts, self._timeout_ms)  # raises if Kafka has gone
+                    consumer.end_offsets(parts)  # raises if Kafka has gone
                 last.update((update.user, update) for update in updates)
             yield [update for update in last.values() if update.record is not None]
             last.clear()
@@ -128,6 +129,7 @@ class Client:
     def _consumer(self) -> KafkaConsumer:
         return KafkaConsumer(
             **self._options,
+            request_timeout_ms=self._timeout_ms,
             auto_offset_reset="earliest",
             enable_auto_commit=False,
             max_poll_records=5_000,

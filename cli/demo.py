@@ -1,0 +1,104 @@
+"""`inboxrank demo`."""
+
+import asyncio
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import click
+
+from ..models.settings import Settings
+from ..web.replay import Replay
+from ..web.site import Site
+from .options import options
+from .serve import page
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from ..models.events import Event
+    from ..models.ranking import Ranking
+    from ..streams.embedded import Embedded
+    from ..web.lists import Lists
+
+INVENTED = "All of this mail is invented. It shows how lists move, not how good they are."
+NEXT = "Next: `inboxrank demo --web`, or `inboxrank replay MBOX --user YOU` on your own mail."
+LIVE_ON_TERMINAL = timedelta(days=2.4)
+LIVE_ON_PAGE = timedelta(days=14.3)
+FRAME_SECONDS = 0.45
+PAGE_SECONDS = 0.7
+
+
+@click.command()
+@click.option("--web", is_flag=True, help="Show the stream on the live page.")
+@click.option("--seed", default=0, show_default=True, help="Another seed invents other mail.")
+@options(Settings, "settings", only=("ranker", "top"))
+@options(Site, "site")
+def command(web: bool, seed: int, settings: Settings, site: Site) -> None:
+    """Stream an invented company's mail through the embedded service.
+
+    It uses no broker and no Redis, even if they are set, and keeps nothing.
+    """
+    from ..streams.process import tune
+
+    tune()
+    asyncio.run(_demo(seed, settings, site if web else None))
+
+
+async def _demo(seed: int, settings: Settings, site: Site | None) -> None:
+    from rich.text import Text
+
+    from ..sources.invented import company
+    from ..streams.embedded import Embedded
+    from ..web.lists import Lists
+    from . import display
+    from .playback import Pace, play
+    from .summary import progress
+
+    screen, lists = display.console(), Lists()
+    screen.print(Text(f"{INVENTED}\n", "yellow"), soft_wrap=True)
+    events = list(company(seed))
+    live_from = events[-1].time - (LIVE_ON_PAGE if site else LIVE_ON_TERMINAL)
+    history = [event for event in events if event.time < live_from]
+    live = events[len(history) :]
+
+    async with Embedded(settings, on_ranking=lists.put) as service:
+        with progress(learning := Replay(len(history))):
+            await play(service, history, Pace(None), learning)
+        if site:
+            from ..web.backend import on_embedded
+
+            replay = Replay(len(live), time=learning.time, invented=True)
+            async with page(await on_embedded(settings, service, lists, replay), site, True):
+                await play(service, live, lambda _: PAGE_SECONDS, replay)
+                replay.finished = True
+        else:
+            await _follow(screen, service, lists, events[0].user, live)
+            screen.print(Text(f"\n{NEXT}", "dim"), soft_wrap=True)
+
+
+async def _follow(
+    screen: "Console", service: "Embedded", lists: "Lists", user: str, events: list["Event"]
+) -> None:
+    """Redraw the user's list at each change. A pipe gets only the last, with no waiting."""
+    from rich.live import Live
+
+    from ..models.ranking import Ranking
+    from . import display
+
+    rows = min(12, max(2, (screen.height - 10) // 2)) if screen.is_terminal else 8
+    shown = Ranking.model_validate_json(lists.latest[user].record)
+    with Live(console=screen, auto_refresh=False, transient=True) as live:
+        for event in events:
+            await service.publish(event)
+            if event.user == user:
+                await service.drain()
+                before, shown = shown, Ranking.model_validate_json(lists.latest[user].record)
+                if screen.is_terminal and _order(shown) != _order(before):
+                    frame = display.listing(shown, rows, before)
+                    live.update(display.joined(frame, display.happening(event)), refresh=True)
+                    await asyncio.sleep(FRAME_SECONDS)
+    display.show(screen, display.listing(shown, rows))
+
+
+def _order(ranking: "Ranking") -> list[str]:
+    return [item.id for item in ranking.items]

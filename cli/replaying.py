@@ -1,0 +1,139 @@
+"""The work of `inboxrank replay`."""
+
+import asyncio
+import select
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
+from dataclasses import dataclass
+
+import click
+
+from ..models.events import Event
+from ..models.settings import Settings
+from ..sources import Mail
+from ..state.store import Store
+from ..streams.connection import Connection
+from ..web.lists import Lists
+from ..web.replay import Replay
+from ..web.site import Site
+from . import display
+from .inputs import printable
+from .playback import Pace, play
+from .serve import page
+from .summary import Summary, progress
+
+Write = Callable[[bytes], None]
+
+
+@dataclass(frozen=True)
+class Run:
+    speed: float | None
+    rankings: str | None
+    every_event: bool
+    contacts: str | None
+    no_training: bool
+    web: bool
+    from_pipe: bool
+
+
+def to_broker(mail: Mail, speed: float | None, connection: Connection) -> None:
+    from ..streams.client import Client
+
+    replay, pace = Replay(mail.total), Pace(speed)
+
+    def paced() -> Iterator[Event]:
+        for event in mail:
+            if wait := pace(event):
+                time.sleep(wait)
+            yield event
+            replay.done, replay.time = replay.done + 1, event.time
+
+    with Client(connection) as client, progress(replay):
+        client.publish_all(paced())
+    topic = connection.events_topic
+    click.echo(f"Published {replay.done:,} events to {topic}. `inboxrank watch` shows the lists.")
+
+
+def embedded(mail: Mail, run: Run, settings: Settings, connection: Connection, site: Site) -> None:
+    with _lines(run.rankings) as rankings, _lines(run.contacts) as contacts:
+        asyncio.run(_embedded(mail, run, settings, connection, site, rankings, contacts))
+
+
+async def _embedded(
+    mail: Mail,
+    run: Run,
+    settings: Settings,
+    connection: Connection,
+    site: Site,
+    rankings: Write,
+    contacts: Write,
+) -> None:
+    from ..streams.embedded import Embedded
+
+    replay, summary, lists = Replay(mail.total), Summary(), Lists()
+
+    def published(user: str, record: bytes | None) -> None:
+        rankings(record or b"null")
+        summary.take(user, record)
+        if run.web:
+            lists.put(user, record)
+
+    def rejected(_: bytes, reason: str) -> None:
+        summary.rejected += 1
+        click.echo(printable(f"An event was rejected: {reason}"), err=True)
+
+    service = Embedded(
+        settings, connection, published, rejected, run.every_event, training=not run.no_training
+    )
+    async with service, AsyncExitStack() as stack:
+        if run.web:
+            from ..web.backend import on_embedded
+
+            backend = await on_embedded(settings, service, lists, replay)
+            await stack.enter_async_context(page(backend, site, browser=True))
+        with progress(replay, hidden=run.rankings == "-" and sys.stdout.isatty()):
+            await play(service, mail, Pace(run.speed), replay, _starved if run.from_pipe else bool)
+        replay.finished = True
+        if run.contacts:
+            await _write_contacts(service.store, settings, contacts)
+        summary.show(display.console(stderr="-" in (run.rankings, run.contacts)), replay.done)
+    if summary.rejected:
+        raise click.ClickException(f"{summary.rejected:,} events were rejected")
+
+
+async def _write_contacts(store: Store, settings: Settings, write: Write) -> None:
+    from ..models.pep.contacts import contact_records
+    from ..models.pep.training import train
+
+    for user in await store.users():
+        if box := await store.load(user, settings):
+            network = box.network()
+            model = train(network, box.examples(), box.model, box.clock)
+            for record in contact_records(user, network, model):
+                write(record.model_dump_json().encode())
+
+
+@contextmanager
+def _lines(path: str | None) -> Iterator[Write]:
+    """Writes each line at once, so a reader can follow. Click ends quietly on a closed pipe."""
+    if path is None:
+        yield lambda _: None
+        return
+
+    def write(line: bytes) -> None:
+        file.write(line + b"\n")
+        file.flush()
+
+    try:
+        with click.open_file(path, "wb") as file:
+            yield write
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {path}: {error.strerror}") from None
+
+
+def _starved() -> bool:
+    return not select.select([sys.stdin], [], [], 0)[0]

@@ -1,0 +1,125 @@
+"""The routes that change something. They read their own bodies, so a token is checked first."""
+
+import time
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from pydantic import BaseModel, Field
+
+from ..models.events import MAX_EVENT_BYTES, Event, InvalidEvent, decode, validate
+from .access import UNKNOWN, Issuer, Owner, Service, SignedIn, allow, operator
+from .tokens import TOKEN_DAYS
+
+MAX_EVENTS = 1_000
+MAX_FEEDBACK_BYTES = 20_000
+SNOOZE = timedelta(days=1)
+ANY_EVENT = {"$ref": "#/components/schemas/Event"}
+
+T = TypeVar("T")
+router = APIRouter()
+
+
+class Accepted(BaseModel):
+    accepted: int = Field(description="Events published. Their effect follows in the next list.")
+
+
+class Token(BaseModel):
+    token: str
+
+
+def _takes(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+@router.post(
+    "/events",
+    status_code=202,
+    openapi_extra=_takes({"oneOf": [ANY_EVENT, {"type": "array", "items": ANY_EVENT}]}),
+)
+async def events(request: Request, bearer: SignedIn, backend: Service) -> Accepted:
+    """Publish an event, or an array of them. If one is invalid, none is published."""
+    body = await _body(request, MAX_EVENT_BYTES)
+    many = body.lstrip().startswith(b"[")
+    parts = _parsed(body, list[msgspec.Raw]) if many else [body]
+    if len(parts) > MAX_EVENTS:
+        raise HTTPException(413, f"At most {MAX_EVENTS:,} events go in one request")
+    decoded: list[Event] = []
+    for place, part in enumerate(parts):
+        try:
+            decoded.append(decode(bytes(part)))
+        except InvalidEvent as error:
+            raise InvalidEvent(f"[{place}] {error}" if many else str(error)) from None
+        allow(bearer, decoded[-1].user)
+    await backend.publish(decoded)
+    return Accepted(accepted=len(decoded))
+
+
+@router.post(
+    "/users/{user:path}/feedback",
+    status_code=202,
+    openapi_extra=_takes(
+        {
+            "type": "object",
+            "required": ["type"],
+            "properties": {"type": {"enum": ["action", "label", "rule"]}},
+            "examples": [{"type": "action", "id": "<1@corp.example>", "action": "done"}],
+        }
+    ),
+)
+async def feedback(request: Request, user: Owner, backend: Service) -> Accepted:
+    """Publish an `action`, `label` or `rule` event for this user, dated by the user's clock.
+
+    A snooze with no `until` lasts a day.
+    """
+    given = _parsed(await _body(request, MAX_FEEDBACK_BYTES), dict[str, Any])
+    if given.get("type") not in ("action", "label", "rule"):
+        raise InvalidEvent("type: must be action, label or rule")
+    if given.get("user") not in (None, user):
+        raise InvalidEvent("user: not the user in the path")
+    last = await backend.published(user)
+    if not last and given["type"] != "rule":
+        raise HTTPException(404, UNKNOWN)
+    now = last.clock(time.time()) if last else datetime.now(UTC)
+    fields = given | {"user": user, "time": given.get("time") or now}
+    if given.get("action") == "snoozed" and not given.get("until"):
+        fields["until"] = now + SNOOZE
+    await backend.publish([validate(fields)])
+    return Accepted(accepted=1)
+
+
+@router.post("/users/{user:path}/token", dependencies=[Depends(operator)])
+async def token(
+    user: Owner, tokens: Issuer, days: Annotated[float, Query(gt=0, le=3_650)] = TOKEN_DAYS
+) -> Token:
+    """A token that sees only this user. Changing the operator's token revokes it."""
+    return Token(token=tokens.issue(user, time.time(), days))
+
+
+@router.post("/replay", dependencies=[Depends(operator)])
+async def replay(paused: bool, backend: Service) -> dict[str, bool]:
+    """Pause or resume the replay or demo that this server shows."""
+    if not backend.replay:
+        raise HTTPException(404, "No replay is running")
+    backend.replay.paused = paused
+    return {"paused": paused}
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    refusal = HTTPException(413, f"The body is larger than {limit:,} bytes")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise refusal
+    return bytes(body)
+
+
+def _parsed(body: bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (ValueError, RecursionError) as error:
+        raise InvalidEvent(f"body: {error}") from None
