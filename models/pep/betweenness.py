@@ -12,7 +12,7 @@ from .graph import Floats, Graph, Ints, matrix
 
 WORK = 120_000_000
 """Exact while senders × (edges + 4 × nodes) is at most this, with twins counted once."""
-USUAL_HOPS = 12
+USUAL_HOPS = 30
 """A network with longer paths takes more steps for each source, and so gets fewer sources."""
 FEWEST_SOURCES = 64
 MAX_HOPS = 100

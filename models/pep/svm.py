@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -86,7 +86,8 @@ class Fit:
 def fit(features: csr_array, level: Ints, weight: Floats, c: float) -> Fit:
     levels = np.unique(level)
     if len(levels) == 1:
-        return Fit(levels, np.zeros((np.shape(features)[1] + 1, 1)))
+        _, columns = cast(tuple[int, int], features.shape)
+        return Fit(levels, np.zeros((columns + 1, 1)))
     svm = LinearSVC(C=c, loss="hinge", tol=TOLERANCE, max_iter=MAX_PASSES, random_state=0)
     with (
         warnings.catch_warnings(),
