@@ -42,25 +42,24 @@ PARAMETERS = (
 )
 
 
-def mail_options(command: Command | None = None, *, flags: bool = True) -> Any:
-    """Give a command `PATH...` and its flags, and pass it the `Mail` as `mail`.
+def open_mail(**chosen: Any) -> "Mail":
+    """`sources.read`, with a running count on a terminal and its errors as one line."""
+    from ..sources import SourceError, read
 
-    Write `@mail_options(flags=False)` where read and starred flags must not be seen.
-    """
-    if command is None:
-        return functools.partial(mail_options, flags=flags)
+    try:
+        with _counter() as progress:
+            return read(**chosen, progress=progress)
+    except SourceError as error:
+        raise click.ClickException(printable(str(error))) from None
+
+
+def mail_options(command: Command) -> Command:
+    """Give a command `PATH...` and its flags, and pass it the `Mail` as `mail`."""
 
     @functools.wraps(command)
     def opened(**values: Any) -> Any:
-        from ..sources import SourceError, read
-
         names = ("paths", "user", "job_levels", "since", "until")
-        chosen = {name: values.pop(name) for name in names}
-        try:
-            with _counter() as progress:
-                mail = read(**chosen, flags=flags, progress=progress)
-        except SourceError as error:
-            raise click.ClickException(printable(str(error))) from None
+        mail = open_mail(**{name: values.pop(name) for name in names})
         return command(**values, mail=mail)
 
     for parameter in reversed(PARAMETERS):

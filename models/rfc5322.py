@@ -42,6 +42,7 @@ NOT_ATTACHMENTS = (
 )
 MESSAGE_READ = 4_000_000
 """The rest of a longer message is attachments, which ranking does not open."""
+MAX_HOPS = 100
 LONG_LINE = re.compile(rb"(?m)^.{2000,}")
 NOT_IN_ADDRESS = re.compile(r"[ ();<>]")
 RAW_SUBJECT = re.compile(rb"(?im)^subject:(.{0,5000}(?:\n[ \t].{0,1000}){0,100})")
@@ -62,7 +63,7 @@ class Parsed(NamedTuple):
 
     def time(self) -> datetime | None:
         """When it was delivered. `Date` is only the sender's claim, so it comes last."""
-        for hop in self.headers.get("received", ()):
+        for hop in self.headers.get("received", ())[:MAX_HOPS]:
             if time := date(hop.rpartition(";")[2]):
                 return time
         return date(self.header("date"))

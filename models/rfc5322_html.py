@@ -7,6 +7,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 HTML_READ = 300_000
 MAX_TAGS = 10_000
 """Deep nesting takes an HTML parser quadratic time."""
+FORMATTING = re.compile(
+    r"(?i)(?<=<)(/?)(?:[abisu]|big|code|em|font|nobr|small|str(?:ike|ong)|tt)\b"
+)
+"""An HTML parser copies each of these that is open into every later paragraph. Not so a span."""
 UNSEEN = {"head", "script", "style", "template", "title", "-comment"}
 BLOCKS = {
     "address", "article", "blockquote", "br", "dd", "div", "dt", "footer", "h1", "h2", "h3", "h4",
@@ -20,6 +24,7 @@ OUTLOOK_QUOTE = "divRplyFwdMsg"
 
 def html_text(html: str) -> str:
     html = "<".join(html[:HTML_READ].split("<", MAX_TAGS)[:MAX_TAGS])
+    html = FORMATTING.sub(r"\1span", html)
     lines: list[str] = []
     words: list[str] = []
     quoted = all_quoted = False

@@ -40,6 +40,11 @@ def read_events(path: Path, tally: Tally) -> Iterator[Event]:
                     tally.problem(name, "this is UTF-16; save it as UTF-8")
                     return
                 line = line.removeprefix(codecs.BOM_UTF8)
+                if number == 1 and line.strip() == b"[":
+                    tally.problem(
+                        name, "this is a JSON array; write one event a line (jq -c '.[]')"
+                    )
+                    return
                 if line and not line.isspace():
                     try:
                         yield decode(line)

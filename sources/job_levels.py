@@ -10,7 +10,6 @@ from .tally import SourceError, Tally
 
 ADDRESS_COLUMNS = ("email", "emailaddress", "address", "mail")
 LEVEL_COLUMNS = ("stage", "level", "joblevel")
-LEVEL = re.compile(r"(100|[0-9]{1,2})(?:[.,]0+)?")
 BLANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 
 
@@ -22,18 +21,28 @@ def read_job_levels(path: Path, tally: Tally) -> dict[str, int]:
         levels: dict[str, int] = {}
         for number, address, level in _rows(lines, path):
             if address in BLANK or level in BLANK:
-                continue
-            if "@" not in address or len(address) > MAX_ADDRESS:
+                if "@" in address:
+                    tally.skipped["addresses with no job level"] += 1
+            elif "@" not in address or len(address) > MAX_ADDRESS:
                 raise SourceError(f"{path}:{number}: {address[:50]!r} is not a mail address")
-            if not (whole := LEVEL.fullmatch(level)):
+            elif (whole := _level(level)) is None:
                 raise SourceError(f"{path}:{number}: {level[:50]!r} is not a level from 0 to 100")
-            if levels.setdefault(address, int(whole[1])) != int(whole[1]):
+            elif levels.setdefault(address, whole) != whole:
                 tally.skipped["job levels for an address that already had another"] += 1
     except (OSError, csv.Error) as error:
         raise SourceError(f"{path}: {getattr(error, 'strerror', error)}") from None
     if not 0 < len(levels) <= MAX_JOB_LEVELS:
         raise SourceError(f"{path}: has {len(levels):,} levels; 1 to {MAX_JOB_LEVELS:,} are needed")
     return levels
+
+
+def _level(text: str) -> int | None:
+    """Spreadsheets write 4 as 4.0, 4,0 or 4e+00."""
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return int(number) if number in range(101) else None
 
 
 def _rows(lines: list[str], path: Path) -> Iterator[tuple[int, str, str]]:

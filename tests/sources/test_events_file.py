@@ -59,9 +59,10 @@ def test_an_overlong_line_is_refused_whole(tmp_path, monkeypatch):
         ("a.jsonl.gz", gzip.compress(TEXT)[:-500], "damaged, cut short"),
         ("a.jsonl.xz", lzma.compress(TEXT)[:-500], "damaged, cut short"),
         ("a.jsonl", TEXT.decode().encode("utf-16"), "save it as UTF-8"),
+        ("a.json", b"[\n" + b",".join(LINES) + b"]", "this is a JSON array"),
         ("a.jsonl", b"?\n" * 1_005, "and 5 more problems"),
     ],
-    ids=["gzip", "xz", "utf-16", "many"],
+    ids=["gzip", "xz", "utf-16", "array", "many"],
 )
 def test_a_damaged_file_says_so(tmp_path, name, content, reason):
     mail = read(write(tmp_path, {name: content}) / name)
@@ -91,7 +92,7 @@ def test_job_levels_join_each_users_first_profile(tmp_path):
     [
         f'Name,Email,Stage\n"Silva, Ana",{ANA},4\nRaj,{RAJ},2\nNew,new@corp.example,\n',
         f"\ufeffStaff list\r\n\r\nJob level;E-mail\r\n4,0; {ANA.upper()}\r\n;\r\n2;{RAJ}\r\n",
-        f"email\tlevel\n{ANA}\t4.0\n{RAJ}\t2\n{RAJ}\t3\nx@corp.example\tN/A\n",
+        f"email\tlevel\n{ANA}\t4e+00\n{RAJ}\t2\n{RAJ}\t3\nx@corp.example\tN/A\n",
     ],
 )
 def test_job_levels_as_spreadsheets_save_them(tmp_path, text):

@@ -214,3 +214,9 @@ def test_a_zip_member_with_no_name(tmp_path):
     content = (tmp_path / "file").read_bytes()
     (tmp_path / "file").write_bytes(content.replace(b"\x00?", b"\x00\x00"))
     assert read(tmp_path / "file").total == 2
+
+
+@pytest.mark.timeout(60)
+def test_unclosed_formatting_is_not_multiplied():
+    html = "<p>" + "".join(f"<b a={number}>" for number in range(4_000)) + "<p>x" * 4_000
+    assert html_text(html).split() == ["x"] * 4_000
