@@ -35,6 +35,7 @@ def _option(field: Field[Any]) -> Callable[[Command], Any]:
         type=_kind(field),
         default=field.default,
         envvar=f"INBOXRANK_{field.name.upper()}",
+        callback=_readable_prior if field.name == "prior" else None,
         help=field.metadata["help"],
         show_default=True,
     )
@@ -46,3 +47,15 @@ def _kind(field: Field[Any]) -> Any:
     kind = next(iter(get_args(field.type)), field.type)
     ranged = {int: click.IntRange, float: click.FloatRange}.get(kind)
     return ranged(field.metadata["low"], field.metadata["high"]) if ranged else kind
+
+
+def _readable_prior(_context: click.Context, _parameter: click.Parameter, path: str | None) -> Any:
+    if path:
+        from ..models.mailbox import Mailbox
+        from ..models.settings import Settings
+
+        try:
+            Mailbox("", Settings(prior=path))
+        except (OSError, ValueError, KeyError) as error:
+            raise click.BadParameter(f"not a prior from `train-prior`: {error}") from None
+    return path

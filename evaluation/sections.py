@@ -9,7 +9,7 @@ from .figures import NAMES, Tally, figure, interval
 from .folds import Corpus
 from .prior_training import GROUPS, LEFT_OUT
 from .results import Cell, Plot, Section, Series, Table
-from .study import NEWEST_FIRST, Results, Study
+from .study import NEWEST_FIRST, Study
 
 BINS = [0, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 1.0]
 _FIGURES = (

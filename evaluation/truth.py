@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..models.events import Event, Message
+from ..models.people import canonical
 from ..models.settings import DAY
 
 SPAN = 7 * DAY
@@ -86,7 +87,7 @@ class Truth:
             elif (
                 self.topics[other] == self.topics[index]
                 and sent.subject[:3].lower() == "re:"
-                and received.sender in sent.to + sent.cc
+                and canonical(received.sender) in map(canonical, sent.to + sent.cc)
             ):
                 return other
         return None

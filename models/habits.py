@@ -14,6 +14,8 @@ RATE_FADES = 0.97
 """Each outcome fades the earlier ones, so a rate follows the last thirty or so."""
 OVERALL_FADES = 0.995
 OVERALL = 1
+IGNORED_PER_ANSWER = 3
+"""An answer forgives a sender any more ignored messages than this."""
 OUTCOMES_KEPT = 10
 RECIPIENTS_COUNTED = 25
 FREQUENCY_COUNTED = 50
@@ -28,6 +30,10 @@ def faded(flow: float, seconds: float) -> float:
 def last_outcomes(contact: Contact) -> tuple[int, int]:
     """How many of the contact's latest settled messages were answered, and of how many."""
     return contact.outcomes.bit_count() - 1, contact.outcomes.bit_length() - 1
+
+
+def sender_group(sender: str) -> int:
+    return digest(f"from {sender}")
 
 
 def written_domain(address: str) -> int:
@@ -83,6 +89,10 @@ class Habits:
         contact.delay += 0.25 * (delay - head.delay - contact.delay)
         head.delay += 0.05 * (delay - head.delay)
         contact.regard = max(contact.regard, 0.0)
+        rates, group = self._memory.rates, sender_group(sender)
+        yes, total = rates.get(group, NO_OUTCOMES)
+        if total > yes * (1 + IGNORED_PER_ANSWER) > 0:
+            rates.put(group, (yes, yes * (1 + IGNORED_PER_ANSWER)))
         self.save(sender, contact)
 
     def settled(self, sender: str, groups: list[int], acted: bool) -> None:

@@ -44,7 +44,7 @@ def receive(box: "Mailbox", mail: Mail) -> None:
     box.habits.received(mail, arrival.contact)
     box.graph.add(mail.sender, mail.recipients or [me])
     box.conversations.file(mail, key, conversation)
-    for other in found:
+    for other in [] if mail.is_generated else found:
         follow_up = memory.follow_ups.get(other)
         if follow_up and (follow_up.time <= mail.time or arrival.answers_user):
             settle_follow_up(box, memory.follow_ups.drop(other), chased=False)

@@ -147,7 +147,7 @@ class Mailbox:
                 feedback.apply(self, message_key(event.id), event.action, until)
                 self.outcomes.user_acted(time)
             case Label():
-                feedback.apply(self, message_key(event.id), feedback.LABEL, event.level)
+                feedback.apply(self, message_key(event.id), feedback.LABEL, float(event.level))
                 wait = min(HOUR, LABEL_WINDOW + head.labels)
                 head.window_end = min(head.window_end, head.clock + wait)
                 head.labels += 1
@@ -161,7 +161,7 @@ class Mailbox:
                 self.adopt(self.model)
 
     def _take_mail(self, mail: Mail, event: Message) -> None:
-        if mail.is_automatic_answer:
+        if mail.is_automatic_answer or (mail.own and mail.is_generated):
             return
         self.memory.head.untrained = True
         if not mail.own:

@@ -39,8 +39,26 @@ _REQUESTS = re.compile(
     r"(?= )"
 )
 _COURTESIES = frozenset(
-    "thanks thank thx cheers ok okay great done noted perfect sounds welcome applied merci danke "
-    "gracias congratulations congrats".split()  # noqa: SIM905
+    [
+        "thanks",
+        "thank",
+        "thx",
+        "cheers",
+        "ok",
+        "okay",
+        "great",
+        "done",
+        "noted",
+        "perfect",
+        "sounds",
+        "welcome",
+        "applied",
+        "merci",
+        "danke",
+        "gracias",
+        "congratulations",
+        "congrats",
+    ]
 )
 
 

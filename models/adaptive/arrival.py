@@ -82,7 +82,6 @@ FEATURES: list[Feature[Arrival]] = [
       _record(True), _record(False)),
     F("answer rates", "domain_rate", lambda a: a.lift(a.domain, 8),
       "You often answer mail from this domain"),
-    F("answer rates", "list_rate", lambda a: a.lift(a.list, 8), "You often answer this list"),
     F("answer rates", "addressing_rate", lambda a: a.lift(a.addressing, 8),
       "You often answer mail addressed like this"),
     F("answer rates", "audience_rate", lambda a: a.lift(a.audience),

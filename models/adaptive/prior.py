@@ -88,4 +88,7 @@ class Prior(msgspec.Struct, dict=True):
 def load(path: str | None = None) -> Prior:
     """The prior in a file, or the shipped one."""
     file = Path(path) if path else Path(__file__).with_name("prior.json")
-    return msgspec.json.decode(file.read_bytes(), type=Prior)
+    prior = msgspec.json.decode(file.read_bytes(), type=Prior)
+    for stage in (prior.arrival, prior.standing, prior.follow_up):
+        _ = stage.net  # so that weights of the wrong shape fail here
+    return prior

@@ -5,7 +5,7 @@ from functools import cached_property
 from math import log
 from typing import TYPE_CHECKING
 
-from ..habits import NO_OUTCOMES, OVERALL, written_domain
+from ..habits import NO_OUTCOMES, OVERALL, sender_group, written_domain
 from ..mail import Mail
 from ..people import domain_of
 from ..pep.model import NO_SIGNALS
@@ -64,22 +64,21 @@ class Arrival(Situation):
         self.crowd = len(mail.recipients)
         self.opening = next((word for word in self.text.words[:3] if word not in GREETINGS), "")
         self.tokens = mail.tokens()
-
-        addressing = f"{self.in_to:d}{self.in_cc:d}{min(self.crowd, 16).bit_length()}"
-        self.sender = digest(f"from {mail.sender}")
-        self.sender_so = digest(f"from {mail.sender} {self.in_to:d}{mail.is_reply:d}")
-        self.domain = digest(f"domain {domain_of(mail.sender)}")
         self.written_to_domain = written_domain(mail.sender) in self.rates
-        self.list = digest(f"list {mail.list_id}") if mail.list_id else 0
-        self.addressing = digest(f"addressed {addressing} {mail.is_reply:d}{mail.is_forward:d}")
-        self.audience = 0 if self.alone else digest(f"to {' '.join(mail.to[:2])}")
-        self.subject = digest(f"subject {mail.topic.partition(' ')[0]} {mail.is_reply:d}")
-        self.greeting = digest(f"opening {self.opening}") if self.opening else 0
+
+        sender, on_list = mail.sender, mail.list_id
+        shape = (self.in_to, self.in_cc, min(self.crowd, 16).bit_length(), mail.is_forward)
+        self.sender = sender_group(sender)
+        self.sender_so = digest(f"{sender} {self.in_to:d}{mail.is_reply:d}")
+        self.domain = digest(f"@{domain_of(mail.sender)}")
+        self.addressing = digest(f"{shape} {mail.is_reply:d} {on_list}")
+        self.audience = 0 if self.alone else digest(f"to {mail.to[:2]} {on_list}")
+        self.subject = digest(f"re {mail.is_reply:d} {mail.topic.partition(' ')[0]} {on_list}")
+        self.greeting = digest(f"opens {self.opening}") if self.opening else 0
         self.groups = [
             self.sender,
             self.sender_so,
             self.domain,
-            self.list,
             self.addressing,
             self.audience,
             self.subject,
