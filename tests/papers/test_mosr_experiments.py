@@ -5,6 +5,7 @@ from math import isnan, log2, sqrt
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from inboxrank.evaluation.papers import sections
 from inboxrank.evaluation.papers.days import record_days
@@ -82,6 +83,7 @@ def test_a_sweep_ranks_as_the_core_does_with_those_settings(around_the_scandal, 
         assert ours[UNSORTED][0] == pytest.approx(theirs)
 
 
+@threadpool_limits.wrap(1)
 def test_no_ranker_sees_later_mail(around_the_scandal):
     end = datetime(2001, 8, 10, tzinfo=UTC)
     shorter = {u: [e for e in events if e.time < end] for u, events in around_the_scandal.items()}
