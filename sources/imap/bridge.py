@@ -86,8 +86,11 @@ class Bridge:
     def undo(self) -> None:
         """Take off every mark that the bridge has set, whatever its keyword or folder."""
         try:
-            with closing(Ledger(self._folder, self.account)) as ledger, connect(self.account) as c:
-                mirror, count = Mirror(c, self.account, {}), 0
+            with (
+                closing(Ledger(self._folder, self.account)) as ledger,
+                connect(self.account, self.account.secret()) as client,
+            ):
+                mirror, count = Mirror(client, self.account, {}), 0
                 for keyword, states in ledger.state.marks.items():
                     ids = {id_ for id_, state in states.items() if state != "cleared"}
                     count += len(ids)
@@ -98,14 +101,15 @@ class Bridge:
         self._outlet.say(f"{'would remove' if self._dry_run else 'removed'} {count} marks")
 
     def _follow(self, ledger: Ledger, once: bool) -> None:
-        with connect(self.account) as client, ExitStack() as stack:
+        secret = self.account.secret()
+        with connect(self.account, secret) as client, ExitStack() as stack:
             sync = Sync(client, self.account, ledger, self._outlet.publish)
             self._catch_up(sync)
             if once:
                 return self._finish(sync)
             followed = [INBOX, *sync.mirror.with_use(Filing.SENT)[:1]]
             watches = [
-                stack.enter_context(Watch(self.account, name, self._wake))
+                stack.enter_context(Watch(self.account, secret, name, self._wake))
                 for name in (followed if client.has_capability("IDLE") else ())
             ]
             thorough_at = time.monotonic() + THOROUGH_SECONDS

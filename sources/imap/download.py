@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from imapclient.exceptions import ProtocolError
+
 from ...models.events import BODY_READ
 from ...models.rfc5322 import NotMail, Parsed, parse, whole_lines
 from ...models.rfc5322_html import HTML_READ
@@ -42,8 +44,8 @@ def fetch(client: Client, uids: Sequence[int], items: list[str]) -> dict[int, di
 
 def download(client: Client, uids: Sequence[int]) -> dict[int, Parsed]:
     """These messages of the selected folder, less any that cannot be read at all."""
-    heads = fetch(client, uids, ["BODYSTRUCTURE", "BODY.PEEK[HEADER]"])
-    parts = {uid: leaves(head[b"BODYSTRUCTURE"]) for uid, head in heads.items()}
+    heads = _heads(client, uids)
+    parts = {uid: leaves(head.get(b"BODYSTRUCTURE")) for uid, head in heads.items()}
     wanted: dict[tuple[str, int], list[int]] = defaultdict(list)
     for uid, found in parts.items():
         if text := _text_part(found):
@@ -82,6 +84,16 @@ def skeleton(header: bytes, parts: list[Part], text: bytes) -> bytes:
         lines += [b"Content-ID: <part>"] * part.has_id
         lines += [b"Content-Transfer-Encoding: " + part.encoding, b"", text * (part is chosen)]
     return b"\r\n".join([*lines, b"--%s--" % BOUNDARY])
+
+
+def _heads(client: Client, uids: Sequence[int]) -> dict[int, dict[bytes, Any]]:
+    """A structure that the library cannot read costs its own message's text, and no more."""
+    try:
+        return fetch(client, uids, ["BODYSTRUCTURE", "BODY.PEEK[HEADER]"])
+    except (ProtocolError, ValueError, LookupError, TypeError, RecursionError):
+        if len(uids) == 1:
+            return fetch(client, uids, ["BODY.PEEK[HEADER]"])
+        return _heads(client, uids[::2]) | _heads(client, uids[1::2])
 
 
 def _walk(node: Any, path: tuple[int, ...]) -> Iterator[Part]:

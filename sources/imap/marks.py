@@ -7,7 +7,7 @@ from .download import batches
 from .ledger import Ledger
 from .mirror import Mirror
 from .search import identify
-from .session import INBOX
+from .session import INBOX, opens
 from .sync import Sync
 
 CLEARED_LEVEL = 2
@@ -72,7 +72,8 @@ def remove(mirror: Mirror, ledger: Ledger, keyword: str, ids: Collection[str], e
     for name in sorted(mirror.uses, key=lambda name: (name != INBOX, not mirror.uses[name])):
         if not (missing or every):
             break
-        mirror.select(name)
+        if not opens(mirror.client, name):
+            continue
         uids = mirror.client.search(["KEYWORD", keyword])
         seen = mirror.stored[name].ids if name in mirror.flags else {}
         holders = {uid: seen[uid] for uid in uids if uid in seen}

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...models.rfc5322 import DERIVED_ID, NotMail, parse
 from .download import batches, download, fetch
-from .session import Client
+from .session import Client, opens
 
 MAX_FOLDERS = 100
 
@@ -29,7 +29,8 @@ def filed_in(client: Client, folders: Sequence[str], ids: Collection[str]) -> se
     for folder in folders[:MAX_FOLDERS]:
         if not missing:
             break
-        client.select_folder(folder, readonly=True)
+        if not opens(client, folder):
+            continue
         for batch in batches(sorted(missing), 20):
             terms = " ".join(f'HEADER Message-ID "{id_[1:-1][:300]}"' for id_ in batch)
             uids = client.search(f"UNDELETED {'OR ' * (len(batch) - 1)}{terms}")

@@ -34,8 +34,7 @@ class Undelivered(ConnectionError):
 
 
 @contextmanager
-def connect(account: Account) -> Iterator[Client]:
-    secret = account.secret()
+def connect(account: Account, secret: str) -> Iterator[Client]:
     try:
         context = ssl.create_default_context(
             cafile=account.ca_file and account.ca_file.expanduser()
@@ -93,6 +92,17 @@ def folders(client: Client, account: Account) -> dict[str, Filing]:
             raise SourceError(f"there is no folder named {account.sent_folder!r}")
         found[account.sent_folder] = Filing.SENT
     return {INBOX: Filing.NONE, **found}
+
+
+def opens(client: Client, folder: str) -> bool:
+    """Select a folder read-only, unless the server refuses: a shared one can be closed to us."""
+    try:
+        client.select_folder(folder, readonly=True)
+    except imaplib.IMAP4.abort:
+        raise
+    except imaplib.IMAP4.error:
+        return False
+    return True
 
 
 def _sign_in(client: Client, account: Account, secret: str) -> None:

@@ -39,10 +39,12 @@ class Sync:
         followed = [*mirror.with_use(Filing.SENT), INBOX]
         self._load(followed + mirror.with_use(GONE) if thorough else followed)
         inbox = mirror.contents()
-        if not thorough and self._vanished(inbox):
+        if missing := self._vanished(inbox):
             mirror.list_folders()
-            self._load(mirror.with_use(GONE))
-        filings = self._whereabouts(self._vanished(inbox))
+            # The inbox goes last: where one folder holds all mail, new mail can show there first.
+            self._load([*mirror.with_use(GONE), INBOX])
+            missing &= self._vanished(inbox := mirror.contents())
+        filings = self._whereabouts(missing)
         self._report(filings | {id_: filing_of(flags) for id_, flags in inbox.items()})
         self.ledger.save()
 

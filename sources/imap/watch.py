@@ -15,8 +15,8 @@ RENEW_SECONDS = 240
 class Watch:
     """Sets `wake` on each change, from a connection of its own, since IDLE covers one folder."""
 
-    def __init__(self, account: Account, folder: str, wake: threading.Event) -> None:
-        self._account, self._folder, self._wake = account, folder, wake
+    def __init__(self, account: Account, secret: str, folder: str, wake: threading.Event) -> None:
+        self._account, self._secret, self._folder, self._wake = account, secret, folder, wake
         self._client: Client | None = None
         self._closed = False
         self.failure: Exception | None = None
@@ -33,7 +33,7 @@ class Watch:
 
     def _run(self) -> None:
         try:
-            with connect(self._account) as client:
+            with connect(self._account, self._secret) as client:
                 self._client = client
                 client.select_folder(self._folder, readonly=True)
                 while not self._closed:

@@ -14,6 +14,7 @@ from imapclient import IMAPClient
 from scripts.servers import HOST, Server
 
 PASSWORD = "sésame ouvre-toi"
+ASCII_PASSWORD = "open-sesame"
 TOKEN = "an-invented-token"
 CONFIG = """
 base_dir = {folder}/run
@@ -25,7 +26,7 @@ ssl = yes
 ssl_cert = <{folder}/server.pem
 ssl_key = <{folder}/server.pem
 disable_plaintext_auth = no
-auth_mechanisms = plain xoauth2
+auth_mechanisms = plain xoauth2 oauthbearer
 auth_failure_delay = 0
 default_login_user = {login_user}
 default_internal_user = {user}
@@ -42,8 +43,13 @@ passdb {{
 }}
 passdb {{
   driver = static
-  mechanisms = xoauth2
+  mechanisms = xoauth2 oauthbearer
   args = password={token}
+}}
+passdb {{
+  driver = static
+  mechanisms = plain
+  args = password={simple}
 }}
 userdb {{
   driver = static
@@ -133,6 +139,7 @@ class Dovecot(Server):
             group=grp.getgrgid(user.pw_gid).gr_name,
             hashed="{PLAIN.HEX}" + PASSWORD.encode().hex(),
             token=TOKEN,
+            simple=ASCII_PASSWORD,
             mailboxes="\n".join(mailbox.format(name, use) for use, name in FOLDERS.items()),
             extra="\n".join(f"{key} = {value}" for key, value in self.config.items()),
         )

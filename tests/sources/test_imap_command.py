@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from imapclient import IMAPClient
 
 from inboxrank.cli.main import main
 from inboxrank.sources import SourceError
@@ -15,7 +16,7 @@ from inboxrank.streams.client import Client
 from inboxrank.streams.connection import Connection
 from scripts.servers import free_port
 from tests.sources.conftest import Rig, until
-from tests.sources.dovecot import HOST, PASSWORD, SENT, TOKEN
+from tests.sources.dovecot import ASCII_PASSWORD, HOST, PASSWORD, SENT, TOKEN
 from tests.sources.letters import RAJ, id_of
 
 INBOXRANK = Path(sys.executable).with_name("inboxrank")
@@ -109,6 +110,15 @@ def test_failures_to_connect_are_one_line(rig):
     ):
         with pytest.raises(SourceError, match=reason):
             rig.bridge(**settings).run()
+
+
+@pytest.mark.parametrize(("auth", "secret"), [("password", ASCII_PASSWORD), ("oauth2", TOKEN)])
+def test_login_and_oauthbearer_where_nothing_else_is_offered(rig, monkeypatch, auth, secret):
+    rig.deliver("one")
+    real = IMAPClient.has_capability
+    hidden = ("AUTH=PLAIN", "AUTH=XOAUTH2")
+    monkeypatch.setattr(IMAPClient, "has_capability", lambda c, n: n not in hidden and real(c, n))
+    assert rig.once(auth=auth, password_command=f"echo {secret}") == ["received one"]
 
 
 def test_a_second_bridge_is_kept_out(rig):

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 from imapclient import IMAPClient
+from imapclient.exceptions import ProtocolError
 
 from inboxrank.models.events import BODY_READ
 from inboxrank.models.rfc5322 import parse
 from inboxrank.sources import SourceError
 from inboxrank.sources.imap import bridge
+from inboxrank.sources.imap.mirror import Mirror
 from inboxrank.sources.imap.session import Undelivered
 from tests.sources.conftest import Rig, until
 from tests.sources.dovecot import ARCHIVE, DRAFTS, JUNK, SENT, TRASH, Dovecot
@@ -66,6 +68,33 @@ def test_attachments_stay_on_the_server_and_mail_stays_unread(rig, monkeypatch):
         )
     assert (rig.events[0].attachments, len(rig.events[2].body)) == (3, BODY_READ)
     assert rig.having("SEEN") == set()
+
+
+def test_an_unreadable_structure_stops_nothing(rig, monkeypatch):
+    for name in ("one", "odd", "three"):
+        rig.deliver(name)
+    real = IMAPClient.fetch
+
+    def failing(client, uids, items):
+        if 2 in uids and "BODYSTRUCTURE" in items:
+            raise ProtocolError("bad tuple")
+        return real(client, uids, items)
+
+    monkeypatch.setattr(IMAPClient, "fetch", failing)
+    assert rig.once() == ["received one", "received odd", "received three"]
+    assert [bool(event.body) for event in rig.events[:3]] == [True, False, True]
+
+
+def test_new_mail_seen_first_in_a_folder_of_all_mail_is_not_archived(rig, monkeypatch):
+    real, pending = Mirror.look, ["INBOX", ARCHIVE]
+
+    def racing(mirror, name, *period):
+        while name == ARCHIVE and pending:
+            rig.deliver("late", pending.pop())
+        return real(mirror, name, *period)
+
+    monkeypatch.setattr(Mirror, "look", racing)
+    assert rig.once() == ["received late"]
 
 
 def test_what_the_user_does_becomes_actions(rig):
