@@ -49,7 +49,7 @@ def fit(names: Sequence[str], values: Floats, loss: Loss, shape: Shape) -> Stage
     width, outputs, hidden = x.shape[1], shape.outputs, shape.hidden
     first_size = width * (outputs + hidden)
 
-    def layers(parameters: Floats) -> tuple[Floats, Floats]:
+    def layers(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         first, second = parameters[:first_size], parameters[first_size:]
         return first.reshape(width, outputs + hidden), second.reshape(hidden, outputs)
 
@@ -65,7 +65,7 @@ def fit(names: Sequence[str], values: Floats, loss: Loss, shape: Shape) -> Stage
         slope = slope.astype(np.float32)
         back = np.column_stack([slope, (slope @ second.T) * (active > 0)])
         gradient = np.concatenate([(x.T @ back).ravel(), (active.T @ slope).ravel()])
-        return value + decay @ parameters**2 / 2, gradient + decay * parameters
+        return value + float(decay @ parameters**2) / 2, gradient + decay * parameters
 
     start = np.random.default_rng(0).normal(0, 0.1, len(decay))
     layers(start)[0][:, :outputs] = 0

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..models.adaptive.prior import Prior
 from ..models.listing import RANKERS, ordered
 from ..models.mailbox import Mailbox
+from ..models.ranker import Ranker
 from ..models.settings import RankerName, Settings
 from .figures import TOP, Tally
 from .playback import play
@@ -16,7 +17,7 @@ def score(
 ) -> dict[RankerName, Tally]:
     """Play the mailbox once. Every list is taken before the event that judges it is applied."""
     box = Mailbox(truth.events[0].user, replace(settings, ranker="newest"), prior=prior)
-    rankers = {name: RANKERS[name](box) for name in names}
+    rankers: dict[RankerName, Ranker] = {name: RANKERS[name](box) for name in names}
     tallies: dict[RankerName, Tally] = {name: Tally(truth) for name in names}
     topic = truth.topic_by_id
     for index in play(box, truth.events, training):

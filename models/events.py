@@ -50,7 +50,7 @@ MessageId = Annotated[
 ]
 Reference = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_ID)]
 Line = Annotated[str, StringConstraints(max_length=MAX_LINE)]
-Level = Annotated[int, Field(ge=1, le=5, strict=True)]
+Level = Annotated[int, Field(ge=1, le=5)]
 ActionName = Literal[
     "opened", "starred", "unstarred", "archived", "deleted", "spam", "done", "snoozed"
 ]

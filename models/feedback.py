@@ -58,7 +58,7 @@ def _mark(box: "Mailbox", item: Waiting, name: str, value: float) -> None:
     if name == LABEL:
         item.label = int(value)
     elif name == "snoozed":
-        item.due = value
+        item.due, item.snoozed = value, True
         item.expires = max(item.expires, value + box.settings.keep_days * DAY)
     else:
         item.starred = name == "starred"

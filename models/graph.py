@@ -34,6 +34,7 @@ class Graph:
     def add(self, sender: str, recipients: list[str]) -> None:
         nodes, edges = self._nodes, self._edges
         source = nodes.get(sender) or self._new_node(sender)
+        links, threshold = self._links, self._link_threshold
         before = source.recipients
         day = int(self._head.clock // DAY)
         for recipient in recipients:
@@ -47,8 +48,8 @@ class Graph:
                 source.recipients += 1
                 target.senders += 1
                 nodes.put(recipient, target)
-            if count <= self._link_threshold and self._links is not None:
-                self._link(source.id, target.id, self._links)
+            if count <= threshold and links is not None:
+                self._link(source.id, target.id, links)
         if source.recipients != before:
             nodes.put(sender, source)
         while len(edges) > MAX_EDGES or len(nodes) > MAX_NODES:
@@ -106,19 +107,18 @@ class Graph:
 
     def _remove(self, keys: list[int]) -> None:
         nodes, links = self._nodes, self._links
-        by_id = {node.id: (address, node) for address, node in nodes.items()}
-        touched: dict[int, None] = {}
+        touched = {key >> _ID_BITS for key in keys} | {key & _ID_MASK for key in keys}
+        by_id = {node.id: (address, node) for address, node in nodes.items() if node.id in touched}
         for key in keys:
             self._edges.drop(key)
             source, target = key >> _ID_BITS, key & _ID_MASK
             by_id[source][1].recipients -= 1
             by_id[target][1].senders -= 1
-            touched[source] = touched[target] = None
             if links is not None and target in links.get(source, ()):
                 links[source].discard(target)
                 links[target].discard(source)
                 self._link(source, target, links)
-        for address, node in map(by_id.__getitem__, touched):
+        for address, node in by_id.values():
             if node.senders or node.recipients:
                 nodes.put(address, node)
             else:

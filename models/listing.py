@@ -8,7 +8,7 @@ from .adaptive.ranker import Adaptive
 from .candidates import rule_for
 from .memory import ONLY
 from .ranker import Mosr, Newest, Ranker, Scores, Svm
-from .ranking import Kind, Ranking
+from .ranking import Ranking
 from .rows import Quality, Waiting
 from .settings import RankerName
 
@@ -28,23 +28,26 @@ Entry = tuple[tuple[bool, float], float, str, Waiting]
 
 
 def ordered(box: "Mailbox", items: list[Waiting], score: Callable[..., Scores]) -> list[Entry]:
-    """Best first, with starred mail and VIPs ahead of the rest."""
+    """Best first, with VIPs, starred mail and what is back from a snooze ahead of the rest."""
     if not items:
         return []
     items, order, probability, notes = score(items)
-    memory = box.memory
-    pinned = [item.starred for item in items]
-    if memory.rules:
-        pinned = [item.starred or rule_for(memory, item.contact) == "vip" for item in items]
+    pinned = [item.starred or item.snoozed for item in items]
+    if box.memory.rules:
+        pinned = [pin or _is_vip(box, item) for pin, item in zip(pinned, items, strict=True)]
     keys = zip(pinned, order, strict=True)
     entries = zip(keys, probability, notes or [""] * len(items), items, strict=True)
     return sorted(entries, key=itemgetter(0), reverse=True)
 
 
+def _is_vip(box: "Mailbox", item: Waiting) -> bool:
+    return rule_for(box.memory, item.contact) == "vip"
+
+
 def ranking(box: "Mailbox", top: int) -> Ranking:
     replies = ordered(box, box.replies.current(), box.ranker.replies)
     follow_ups = ordered(box, box.follow_ups.current(), box.ranker.follow_ups)
-    entries: list[tuple[Entry, Kind]] = [(entry, "reply") for entry in replies[:top]]
+    entries: list[tuple[Entry, str]] = [(entry, "reply") for entry in replies[:top]]
     if follow_ups:
         entries += [(entry, "follow_up") for entry in follow_ups[:top]]
         entries.sort(key=lambda pair: pair[0][0], reverse=True)
@@ -62,13 +65,18 @@ def ranking(box: "Mailbox", top: int) -> Ranking:
     )
 
 
-def _item(ranker: Ranker, entry: Entry, kind: Kind) -> dict[str, Any]:
+def _item(ranker: Ranker, entry: Entry, kind: str) -> dict[str, Any]:
     (pinned, _), probability, note, item = entry
     reasons = [*ranker.reasons(item)[:2], note] if note else ranker.reasons(item)
     if item.label:
         reasons = [f"You rated it {item.label} of 5", *reasons]
-    if pinned:
-        reasons = ["You starred it" if item.starred else f"{item.contact} is a VIP", *reasons]
+    level = ranker.level(item)
+    if pinned and _is_vip(ranker.box, item):
+        level, reasons = 5, [f"{item.contact} is a VIP", *reasons]
+    if item.starred:
+        level, reasons = 5, ["You starred it", *reasons]
+    if item.snoozed:
+        reasons = ["Back from a snooze", *reasons]
     return {
         "id": item.id,
         "kind": kind,
@@ -76,7 +84,7 @@ def _item(ranker: Ranker, entry: Entry, kind: Kind) -> dict[str, Any]:
         "subject": item.subject,
         "time": item.time,
         "probability": round(probability, 6),
-        "level": item.label or (5 if pinned else ranker.level(item)),
+        "level": item.label or level,
         "reasons": reasons[:3] or ["Not answered yet"],
     }
 

@@ -1,11 +1,10 @@
 """A message as one user sees it: people in place of addresses, features in place of text."""
 
 import re
-from itertools import repeat
 
 from .events import Message
 from .people import People
-from .text import WORDS_HASHED, Text, digest, field_token, pack, word_token, words_of
+from .text import WORDS_HASHED, Text, address_tokens, digest, pack, word_token, words_of
 
 SUBJECT_KEPT = 300
 REFERENCES_READ = 10
@@ -18,9 +17,9 @@ _PREFIXES = re.compile(
 )
 _FORWARDING = re.compile(rf"\s*(?:\[[^\]]*\]\s*)?(?:{_FORWARD})\s*[:：]", re.I)
 _AUTOMATIC_SUBJECT = re.compile(
-    r"(?:automatic reply|auto(?:matic)?[- ]?(?:reply|response)|out of (?:the )?office(?: auto ?reply)?"
-    r"|undeliverable|returned mail|(?:not )?read|delivered|automatische antwort|réponse automatique)"
-    r"\s*:|delivery status notification|undelivered mail returned",
+    r"(?:auto(?:matic)?[- ]?(?:reply|response)|out of (?:the )?office(?: auto ?reply)?"
+    r"|undeliverable|returned mail|(?:not )?read|automatische antwort|réponse automatique)\s*:"
+    r"|delivery status notification|undelivered mail returned",
     re.I,
 )
 _MAIL_SYSTEM = ("mailer-daemon@", "postmaster@")
@@ -90,9 +89,9 @@ class Mail:
         """PEP's basic features: From, To, Cc, and the stems of the subject and the text."""
         return pack(
             [
-                field_token(self.sender, "from"),
-                *map(field_token, self.to[:RECIPIENTS_HASHED], repeat("to")),
-                *map(field_token, self.cc[:RECIPIENTS_HASHED], repeat("cc")),
+                *address_tokens([self.sender], 0),
+                *address_tokens(self.to[:RECIPIENTS_HASHED], 1),
+                *address_tokens(self.cc[:RECIPIENTS_HASHED], 2),
                 *map(word_token, words_of(self.topic)),
                 *map(word_token, self.text.words[:WORDS_HASHED]),
             ]

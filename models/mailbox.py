@@ -7,7 +7,7 @@ from .adaptive.learner import Learner
 from .adaptive.prior import Prior, load
 from .candidates import CandidateSet
 from .conversations import Conversations
-from .events import Action, Event, Forget, Label, Message, Profile, Rule, Tick, Trained, encode
+from .events import Action, Event, Label, Message, Profile, Rule, Trained, encode
 from .graph import Graph
 from .habits import Habits
 from .mail import Mail, message_key
@@ -69,21 +69,21 @@ class Mailbox:
 
         If this raises, the mailbox may be half changed and must be dropped.
         """
-        if isinstance(event, Forget):
+        if event.type == "forget":
             raise ValueError("a forget is carried out by dropping the mailbox")
         memory, head = self.memory, self.memory.head
         time = event.time.timestamp()
-        believed = clock.is_believable(memory, time, now, isinstance(event, Tick))
-        if isinstance(event, Tick | Trained) and not head.sequence:
+        believed = clock.is_believable(memory, time, now, event.type == "tick")
+        if not head.sequence and event.type in ("tick", "trained"):
             return False
-        if isinstance(event, Tick):
+        if event.type == "tick":
             if time <= head.clock or not believed:
                 return False
         else:
             key = _identity(event)
             if clock.is_repeat(memory, key, time):
                 return False
-            clock.remember(memory, key, time)
+            clock.remember(memory, key, time if believed else head.clock)
 
         leap, leap_message = head.leap, head.leap_message
         head.leap, head.leap_message = 0.0, 0
@@ -137,8 +137,7 @@ class Mailbox:
 
     def _take(self, event: Event, time: float) -> None:
         head = self.memory.head
-        if isinstance(event, Message | Action | Label):
-            head.last_event_id = event.id
+        head.last_event_id = getattr(event, "id", head.last_event_id)
         match event:
             case Message():
                 self._take_mail(Mail(event, time, self.people), event)

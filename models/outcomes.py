@@ -1,7 +1,8 @@
 """What became of received mail, and the lessons that this teaches.
 
 Levels derived from behaviour: 5 starred, or answered within an hour; 4 answered within a day;
-3 answered later, forwarded, snoozed or marked done; 2 ignored or archived; 1 deleted unread, or junk.
+3 answered later, forwarded, snoozed or marked done; 2 ignored or archived; 1 deleted unread,
+or junk.
 """
 
 from .adaptive.learner import Learner

@@ -1,10 +1,10 @@
 """Which addresses are one person, and which are the user."""
 
 import re
-from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from .events import Profile
+from .memo import memoised
 from .memory import ONLY, Memory
 from .rows import Owner
 from .text import digest, words_of
@@ -17,7 +17,7 @@ PUBLIC_PROVIDERS = frozenset(
 _BRACKETED = re.compile(r"<([^<>]*)>\s*$")
 
 
-@lru_cache(1 << 16)
+@memoised
 def canonical(address: str) -> str:
     """The address without a display name, letter case or `+tag`."""
     if bracketed := _BRACKETED.search(address):

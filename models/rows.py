@@ -123,6 +123,7 @@ class Waiting(Row):
     """What the SVMs say, or 0."""
     label: int = 0
     starred: bool = False
+    snoozed: bool = False
     says_re: bool = False
     asks: bool = False
     courtesy: bool = False

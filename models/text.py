@@ -4,16 +4,16 @@ import re
 import string
 from array import array
 from collections.abc import Iterable
-from functools import lru_cache
 
 import Stemmer
 from xxhash import xxh3_64_intdigest
 
 from .events import BODY_READ
+from .memo import memoised
 from .pep.inputs import TOKEN_SPACE
 
 OWN_TEXT_READ = 2_000
-WORDS_HASHED = 200
+WORDS_HASHED = 120
 
 # Both start with a literal, which lets the search skip from line to line.
 _QUOTED = re.compile(r"\n>.*")
@@ -21,6 +21,7 @@ _END_OF_OWN_TEXT = re.compile(
     r"\n[ \t]*(?:-{2,} ?(?:Original|Forwarded|Inline)|Begin forwarded|_{20}|\*{20}|-- ?\r?\n"
     r"|(?:From|To|Sent by):[ \t]|diff --git |Sent from my )"
 )
+_QUESTION = re.compile(r"\?(?![\w=])")
 _ATTRIBUTION = re.compile(r"\n(?:On|At) .{0,160}\n?.{0,80}wrote:")
 _SPACED = str.maketrans(dict.fromkeys(string.punctuation + "“”‘’–—…¿¡", " "))
 _STEMMER = Stemmer.Stemmer("porter", 0)
@@ -39,26 +40,8 @@ _REQUESTS = re.compile(
     r"(?= )"
 )
 _COURTESIES = frozenset(
-    [
-        "thanks",
-        "thank",
-        "thx",
-        "cheers",
-        "ok",
-        "okay",
-        "great",
-        "done",
-        "noted",
-        "perfect",
-        "sounds",
-        "welcome",
-        "applied",
-        "merci",
-        "danke",
-        "gracias",
-        "congratulations",
-        "congrats",
-    ]
+    """thanks thank thx cheers ok okay great done noted perfect sounds welcome applied merci danke
+    gracias congratulations congrats""".split()  # noqa: SIM905
 )
 
 
@@ -71,14 +54,19 @@ def words_of(text: str) -> list[str]:
     return text.lower().translate(_SPACED).split()
 
 
-@lru_cache(1 << 16)
+@memoised
 def word_token(word: str) -> int:
     return digest(_STEMMER.stemWord(word)) % TOKEN_SPACE
 
 
-@lru_cache(1 << 16)
-def field_token(value: str, field: str) -> int:
-    return digest(f"{field}:{value}") % TOKEN_SPACE
+@memoised
+def address_digest(address: str) -> int:
+    return digest(address)
+
+
+def address_tokens(addresses: list[str], field: int) -> list[int]:
+    """Each field takes other bits of an address's hash, so From and To are different tokens."""
+    return [(whole >> 16 * field) % TOKEN_SPACE for whole in map(address_digest, addresses)]
 
 
 def pack(tokens: Iterable[int]) -> bytes:
@@ -88,11 +76,11 @@ def pack(tokens: Iterable[int]) -> bytes:
 class Text:
     """A body without its quotations and signature. It lasts only as long as its event."""
 
-    __slots__ = ("has_patch", "length", "own", "questions", "requests", "vocabulary", "words")
+    __slots__ = ("has_patch", "length", "own", "question", "requests", "vocabulary", "words")
 
     def __init__(self, body: str) -> None:
         whole = "\n" + body[:BODY_READ]
-        own, quoted = _QUOTED.subn("", whole)
+        own, quoted = _QUOTED.subn("", whole) if ">" in whole else (whole, 0)
         own = own[:OWN_TEXT_READ]
         if end := _END_OF_OWN_TEXT.search(own):
             own = own[: end.start()]
@@ -100,15 +88,15 @@ class Text:
             own = _ATTRIBUTION.sub("", own)
         self.length = len(whole) - 1
         self.own = own
-        self.has_patch = "\n+++ " in whole
+        self.has_patch = "+" in whole and "\n+++ " in whole
         self.words = words_of(own)
         self.vocabulary = set(self.words)
-        self.questions = own.count("?") - own.count("??") - own.count("?id=")
+        self.question = "?" in own and _QUESTION.search(own) is not None
         self.requests = len(_REQUESTS.findall(f" {' '.join(self.words)} "))
 
     @property
     def asks(self) -> bool:
-        return self.questions > 0 or self.requests > 0
+        return self.question or self.requests > 0
 
     @property
     def courtesy(self) -> bool:

@@ -11,6 +11,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
+from ...models.pep.inputs import TOKEN_SPACE
 from ...models.settings import DAY
 from ..recording import Recording
 from .inputs import Chances, dense, labels, words
@@ -40,7 +41,7 @@ class Gmail:
         values = np.asarray(self._scaler.transform(dense(recording, _NAMES)))
         shared = self._shared.decision_function(values)
         text = words(recording)
-        own, own_words = np.zeros(values.shape[1]), np.zeros(text.shape[1])
+        own, own_words = np.zeros(values.shape[1]), np.zeros(TOKEN_SPACE)
 
         def terms(row: int) -> tuple[np.ndarray, np.ndarray]:
             span = slice(text.indptr[row], text.indptr[row + 1])

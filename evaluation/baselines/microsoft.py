@@ -29,7 +29,7 @@ class Microsoft:
         training = [recording for recording in training if recording.arrivals]
         answered, around = map(np.concatenate, zip(*map(labels, training), strict=True))
         values = np.concatenate([dense(recording, _NAMES) for recording in training])[around]
-        text = sparse.vstack([words(recording) for recording in training], format="csr")[around]
+        text = sparse.csr_array(sparse.vstack([words(recording) for recording in training]))[around]
         self._scaler = StandardScaler().fit(values)
         self._regression = LogisticRegression(C=0.3, max_iter=300)
         self._regression.fit(self._joined(values, text), answered[around])

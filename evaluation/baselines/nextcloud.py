@@ -43,7 +43,8 @@ def nextcloud(recording: Recording) -> Chances:
         if new and LEAST_IMPORTANT <= sum(flags) < len(flags):
             subjects = [f"{truth.mail[index].subject} " for index in recent + new]
             values = np.column_stack([senders(recent + new), _tf_idf(subjects, len(recent))])
-            model = KNeighborsClassifier(NEIGHBOURS, p=1, weights=lambda d: 1 / (1 + d))
+            model = KNeighborsClassifier(NEIGHBOURS, p=1)
+            model.set_params(weights=lambda distance: 1 / (1 + distance))
             model.fit(values[: len(recent)], flags)
             votes = np.asarray(model.predict_proba(values[len(recent) :]))[:, 1]
             chances |= zip(new, votes.tolist(), strict=True)
@@ -64,7 +65,7 @@ def nextcloud(recording: Recording) -> Chances:
 
 
 def _tf_idf(subjects: list[str], known: int) -> np.ndarray:
-    vectoriser = TfidfVectorizer(max_features=500, max_df=0.8, norm=None)
+    vectoriser = TfidfVectorizer(max_features=500, max_df=0.8).set_params(norm=None)
     try:
         vectoriser.fit(subjects[:known])
     except ValueError:  # no subject has a usable word

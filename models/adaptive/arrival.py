@@ -138,7 +138,7 @@ FEATURES: list[Feature[Arrival]] = [
     F("text", "words", lambda a: log1p(len(a.text.words))),
     F("text", "length", lambda a: log1p(a.text.length),
       lowers=lambda a: "A long message" if a.text.length > 4_000 else None),
-    F("text", "question", lambda a: a.text.questions > 0, "Asks a question"),
+    F("text", "question", lambda a: a.text.question, "Asks a question"),
     F("text", "early_question", lambda a: "?" in a.text.own[:250], "Asks a question"),
     F("text", "closing_question", lambda a: "?" in a.text.own[-150:], "Asks a question"),
     F("text", "patch", lambda a: a.text.has_patch, "Has a patch to review"),

@@ -25,7 +25,7 @@ FEATURES: list[Feature[Departure]] = [
     F("thread", "already_sent", lambda d: log1p(d.conversation.sent),
       "You have written more than once in this conversation"),
     F("thread", "no_subject", lambda d: not d.mail.topic),
-    F("text", "question", lambda d: d.text.questions > 0, "You asked a question"),
+    F("text", "question", lambda d: d.text.question, "You asked a question"),
     F("text", "requests", lambda d: d.text.requests > 0, "You asked for something"),
     F("text", "words", lambda d: log1p(len(d.text.words))),
     F("text", "no_body", lambda d: not d.text.length),

@@ -1,5 +1,7 @@
 """The features of waiting conversations that change as time passes. Each is a whole column."""
 
+from collections.abc import Iterable
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -18,8 +20,13 @@ NO_EARLIER = -7.0
 _STORED = attrgetter(
     "time", "score", "earlier_score", "count", "received_before", "sent_before", "sittings_before",
 )  # fmt: skip
+_CONTACT = attrgetter("contact")
 _OF_CONTACT = attrgetter("last_sent", "last_received", "delay")
 _STRANGER = Contact()
+
+
+def _columns(rows: Iterable[tuple[float, ...]], count: int) -> Floats:
+    return np.array([*chain.from_iterable(rows)], np.float64).reshape(count, -1).T
 
 
 class Standing:
@@ -28,14 +35,12 @@ class Standing:
     def __init__(self, box: "Mailbox", items: list[Waiting]) -> None:
         self.box, self.items = box, items
         self.head = head = box.memory.head
-        contact = box.memory.contacts.get
+        contacts = map(box.memory.contacts.get, map(_CONTACT, items), repeat(_STRANGER))
         (
             self.time, self.score, self.earlier_score, self.count, self.received_before,
-            self.sent_before, self.sittings_before, self.wrote, self.heard,
-            self.delay,
-        ) = np.array(
-            [_STORED(item) + _OF_CONTACT(contact(item.contact, _STRANGER)) for item in items]
-        ).T  # fmt: skip
+            self.sent_before, self.sittings_before,
+        ) = _columns(map(_STORED, items), len(items))  # fmt: skip
+        self.wrote, self.heard, self.delay = _columns(map(_OF_CONTACT, contacts), len(items))
         self.hours = (head.clock - self.time) / HOUR
         answered = np.sort(head.answered_times)
         self.newer_answered = len(answered) - answered.searchsorted(self.time, "right")

@@ -78,7 +78,8 @@ def test_a_snooze_hides_mail_and_outlasts_the_window(inbox):
     inbox.wait(days=19)
     assert inbox.listed() == []
     inbox.wait(days=1)
-    assert inbox.listed() == [id_]
+    newer = inbox.receive(LEE, body=ASKS)
+    assert inbox.listed() == [id_, newer]
 
 
 def test_vips_and_stars_come_first_and_muted_senders_not_at_all(inbox):
