@@ -1,6 +1,7 @@
 """The Faust app, with the defaults that do not suit this service turned off."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -29,6 +30,7 @@ class InProcess(OnKafka):
 
 class App(faust.App):
     BootStrategy = OnKafka
+    logger = logging.getLogger("faust.app")
 
     async def on_first_start(self) -> None:
         """With no tables, there is no need of the data folder that Faust makes here."""
@@ -36,6 +38,7 @@ class App(faust.App):
 
 class EmbeddedApp(App):
     BootStrategy = InProcess
+    logger = App.logger
 
 
 def embedded_app() -> App:
@@ -84,7 +87,9 @@ def attach(
     async def agent(stream: faust.StreamT) -> None:
         try:
             await Batches(stream, limit).each(handle)
-        except Exception as error:
+        except (asyncio.CancelledError, GeneratorExit, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # a panic in a Rust extension is no Exception
             failure.set_result(error)
             # Faust would restart an agent that raises, at the record after those it had in hand.
             await asyncio.Event().wait()

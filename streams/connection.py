@@ -71,6 +71,11 @@ class Connection:
     def trainer_group(self) -> str:
         return f"{self.prefix}.trainer"
 
+    @property
+    def resend_group(self) -> str:
+        """Its committed offsets mark the dead letters that were sent again."""
+        return f"{self.prefix}.resend"
+
     def require_broker(self) -> None:
         if not self.broker:
             raise ServiceError("This needs Kafka: set --broker or INBOXRANK_BROKER")

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from kafka import KafkaAdminClient
-from kafka.errors import KafkaError, TopicAlreadyExistsError
+from kafka.errors import GroupIdNotFoundError, KafkaError, TopicAlreadyExistsError
 from kafka.structs import TopicPartition
 
 from ..state.errors import ServiceError
@@ -17,6 +17,7 @@ Admin = Any
 """A `KafkaAdminClient`. The published type stubs are those of an older kafka-python."""
 DAY_MS = 86_400_000
 CONNECT_MS = 5_000
+EARLIEST, LATEST = -2, -1
 DEAD_RECORD_BYTES = MAX_RECORD_BYTES + 100_000
 """A dead letter is an event plus headers."""
 
@@ -40,7 +41,7 @@ def _configs(connection: Connection) -> dict[str, dict[str, Any]]:
 def admin(connection: Connection) -> Iterator[Admin]:
     """An admin client. Any Kafka error inside the block becomes a one-line `ServiceError`."""
     logging.getLogger("kafka").setLevel(logging.CRITICAL)
-    options = connection.kafka_options() | {"bootstrap_timeout_ms": CONNECT_MS}
+    options: dict[str, Any] = connection.kafka_options() | {"bootstrap_timeout_ms": CONNECT_MS}
     try:
         client = KafkaAdminClient(**options)
     except (KafkaError, OSError) as error:
@@ -99,3 +100,29 @@ def committed(client: Admin, group: str) -> dict[TopicPartition, int]:
             if not error.retriable or time.monotonic() > deadline:
                 raise
             time.sleep(0.2)
+
+
+def bounds(client: Admin, topic: str) -> dict[TopicPartition, tuple[int, int]]:
+    """Each partition's first offset, and the one after its last."""
+    named = partitions(client, topic)
+    first, end = (
+        client.list_partition_offsets(dict.fromkeys(named, at)) for at in (EARLIEST, LATEST)
+    )
+    return {partition: (first[partition].offset, end[partition].offset) for partition in named}
+
+
+def unread(client: Admin, topic: str, group: str) -> dict[TopicPartition, range]:
+    """The offsets that a group has yet to commit."""
+    done = committed(client, group)
+    return {
+        partition: range(max(first, done.get(partition, 0)), end)
+        for partition, (first, end) in bounds(client, topic).items()
+    }
+
+
+def members(client: Admin, group: str) -> int:
+    """How many processes a consumer group has."""
+    try:
+        return len(client.describe_groups([group])[group]["members"])
+    except GroupIdNotFoundError:
+        return 0

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 import xxhash
 from msgspec.structs import replace
@@ -45,4 +46,7 @@ def _train(box: Mailbox, last_inputs: bytes) -> tuple[Model, bytes] | None:
     from ..models.pep.training import train  # scikit-learn takes a second to import
 
     with metrics.TRAINING_TIME.time():
-        return train(network, examples, box.model, box.clock), digest.digest()
+        if box.model:
+            with suppress(Exception):  # a bad model must not block the one that would replace it
+                return train(network, examples, box.model, box.clock), digest.digest()
+        return train(network, examples, None, box.clock), digest.digest()
