@@ -88,7 +88,7 @@ class Habits:
         head.answered_times = [*head.answered_times[1 - ANSWERS_KEPT :], arrived]
         contact.delay += 0.25 * (delay - head.delay - contact.delay)
         head.delay += 0.05 * (delay - head.delay)
-        contact.regard = max(contact.regard, 0.0)
+        contact.regard, contact.surprise = max(contact.regard, 0.0), max(contact.surprise, 0.0)
         rates, group = self._memory.rates, sender_group(sender)
         yes, total = rates.get(group, NO_OUTCOMES)
         if total > yes * (1 + IGNORED_PER_ANSWER) > 0:

@@ -110,6 +110,8 @@ class Outcomes:
         if pending:
             example = self._memory.examples.get(key)
             tokens = example.tokens if example else b""
-            self._learner.learn(pending, tokens, target, weight)
+            contact = self._habits.contact(pending.sender)
+            self._learner.learn(pending, contact, tokens, target, weight)
+            self._habits.save(pending.sender, contact)
             self._habits.settled(pending.sender, pending.groups, acted=target > 0.5)
         return pending is not None

@@ -75,6 +75,8 @@ class Contact(Row):
     delay: float = 0.0
     regard: float = 0.0
     """Log-odds earned by labels, stars and junking."""
+    surprise: float = 0.0
+    """Log-odds learned from how the user's answers to them differed from the forecast."""
     conciseness: float = 0.0
     recent_received: list[int] = field(default_factory=list)
     recent_sent: list[int] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """The features of a received message. None holds a word or an address."""
 
 import re
-from collections.abc import Callable
+from functools import partial
 from math import log1p
 
 from ..habits import NO_OUTCOMES, faded, last_outcomes
@@ -22,14 +22,15 @@ def _recency(then: float, now: float) -> float:
     return max(0.0, 1 - log1p(max(0.0, now - then) / HOUR) / 9)
 
 
-def _record(raised: bool) -> Callable[[Arrival], str | None]:
-    def sentence(a: Arrival) -> str | None:
-        answered, of = last_outcomes(a.contact)
-        if not (answered if raised else of >= 3 and answered * 3 < of):
-            return None
-        return f"You answered {answered or 'none'} of the last {of} from {a.person}"
+def record(a: Arrival, raised: bool) -> str | None:
+    """The user's record with this sender, if it speaks for the message, or against it."""
+    answered, of = last_outcomes(a.contact)
+    if not (answered if raised else of >= 3 and answered * 3 < of):
+        return None
+    return f"You answered {answered or 'none'} of the last {of} from {a.person}"
 
-    return sentence
+
+_GOOD_RECORD, _POOR_RECORD = partial(record, raised=True), partial(record, raised=False)
 
 
 def _familiar_recipients(a: Arrival) -> float:
@@ -76,10 +77,10 @@ FEATURES: list[Feature[Arrival]] = [
     F("answer rates", "user_rate", lambda a: a.base_logit),
     F("answer rates", "user_sends", lambda a: log1p(a.head.sent) - log1p(a.head.received)),
     F("answer rates", "user_answers", lambda a: log1p(a.head.answers) - log1p(a.head.sent)),
-    F("answer rates", "sender_rate", lambda a: a.lift(a.sender), _record(True), _record(False)),
+    F("answer rates", "sender_rate", lambda a: a.lift(a.sender), _GOOD_RECORD, _POOR_RECORD),
     F("answer rates", "sender_settled", lambda a: log1p(a.rates.get(a.sender, NO_OUTCOMES)[1])),
     F("answer rates", "sender_so_rate", lambda a: a.lift(a.sender_so),
-      _record(True), _record(False)),
+      _GOOD_RECORD, _POOR_RECORD),
     F("answer rates", "domain_rate", lambda a: a.lift(a.domain, 8),
       "You often answer mail from this domain"),
     F("answer rates", "addressing_rate", lambda a: a.lift(a.addressing, 8),

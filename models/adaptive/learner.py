@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..memory import WORD_WEIGHTS, Memory
-from ..rows import Pending
+from ..rows import Contact, Pending
 from . import arrival, departure
 from .feature import Feature, named
 from .prior import Floats, Prior
@@ -17,6 +17,7 @@ S = TypeVar("S", bound=Situation)
 
 FEATURE_STEP = 0.0005
 WORD_STEP = 0.2
+SENDER_STEP = 0.15
 WORTH_TELLING = 0.1
 WORTH_LEARNING = 0.01
 BULK = -2.0
@@ -54,11 +55,15 @@ class Learner:
         bulk = _is_bulk(situation)
         prior = float(net.outputs(x, hidden)[0]) + bulk * BULK
         words = self._words(_word_places(situation.tokens))
-        score = prior + float(x @ self._personal) + words
+        score = prior + float(x @ self._personal) + words + situation.contact.surprise
 
         raised = score > situation.base_logit
         pulls = x * (net.slopes(hidden, 0) + self._personal)
         reasons = _reasons(self._arrival, situation, values, pulls, raised)
+        if abs(situation.contact.surprise) > 0.5:
+            record = arrival.record(situation, situation.contact.surprise > 0)
+            if record and record not in reasons and (situation.contact.surprise > 0) == raised:
+                reasons.insert(0, record)
         if abs(words) > 0.5 and (words > 0) == raised:
             reasons.insert(2, f"You {'often' if raised else 'seldom'} answer mail worded like this")
         if bulk and not raised:
@@ -74,14 +79,18 @@ class Learner:
         reasons = _reasons(self._departure, situation, values, x * net.slopes(hidden, 0), True)
         return float(net.outputs(x, hidden)[0]), reasons
 
-    def learn(self, pending: Pending, tokens: bytes, target: float, weight: float) -> None:
+    def learn(
+        self, pending: Pending, sender: Contact, tokens: bytes, target: float, weight: float
+    ) -> None:
         """One step down the log loss. Outcomes settle in bursts, so each is scored afresh."""
         if not (pending.features and tokens):
             return
         x = np.frombuffer(pending.features, np.float16).astype(np.float64)
         places = _word_places(tokens)
         score = pending.score + float(x @ self._personal) + self._words(places)
-        error = weight * (target - sigmoid(score))
+        error = target - sigmoid(score + sender.surprise)
+        sender.surprise += SENDER_STEP * error
+        error *= weight
         if abs(error) > WORTH_LEARNING:
             self._memory.weights.add(self._places, FEATURE_STEP * error * x)
             self._memory.weights.add(places, WORD_STEP * error / sqrt(len(places)))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..mailbox import Mailbox
 
 NO_EARLIER = -7.0
+FAR = 40
 _STORED = attrgetter(
     "time", "score", "earlier_score", "count", "received_before", "sent_before", "sittings_before",
 )  # fmt: skip
@@ -45,6 +46,11 @@ class Standing:
         answered = np.sort(head.answered_times)
         self.newer_answered = len(answered) - answered.searchsorted(self.time, "right")
         self.place = np.log(np.arange(1, len(items) + 1))
+
+    def from_last_answered(self) -> Floats:
+        """People work through their mail in runs, so neighbours of the last answer come next."""
+        apart = abs(self.received_before - self.head.answered_place) + FAR * (not self.head.answers)
+        return np.log1p(np.minimum(apart, FAR))
 
     def favours_newest(self) -> float:
         """Above 0 for a user who mostly answers their newest mail."""
@@ -87,8 +93,7 @@ FEATURES: list[Feature[Standing]] = [
     F("passed over", "sittings_since", lambda s: np.log1p(s.head.sittings - s.sittings_before)),
     F("passed over", "newer_answered", lambda s: np.log1p(s.newer_answered),
       lowers="You have answered newer mail since"),
-    F("passed over", "from_last_answered",
-      lambda s: np.log1p(abs(s.received_before - s.head.answered_place))),
+    F("passed over", "from_last_answered", Standing.from_last_answered),
     F("passed over", "after_last_answered", lambda s: s.received_before > s.head.answered_place),
     F("passed over", "wrote_since", lambda s: s.wrote > s.time,
       lowers="You have written to them since"),
