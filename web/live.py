@@ -52,8 +52,8 @@ async def _frames(backend: Backend, user: str, expires: float) -> AsyncIterator[
             )
             if changed:
                 await asyncio.sleep(PAUSE)
-            running = replay and not replay.finished
-            await lists.wait(user, last, REPLAY_HEARTBEAT if running else HEARTBEAT)
+            beat = REPLAY_HEARTBEAT if replay and not replay.finished else HEARTBEAT
+            await lists.wait(user, last, min(beat, expires - time.time()))
 
 
 def _frame(name: bytes, data: bytes) -> bytes:

@@ -15,6 +15,7 @@ let mailbox = null;
 let view = "inbox";
 let stream = new AbortController();
 let statusRead = {};
+let seen = null;
 
 const address = (user, name = view) => `#${new URLSearchParams({ user, view: name })}`;
 
@@ -39,6 +40,7 @@ function listen() {
   follow(userPath(mine.user, "stream"), {
     clock(clock) {
       mine.now = Date.parse(clock.time);
+      mine.invented = clock.replay?.invented;
       drawClock(clock);
     },
     ranking: (ranking) => mine.take(ranking),
@@ -56,7 +58,7 @@ function readStatus(force) {
 }
 
 function signOut(reason = "") {
-  session.token = mailbox = null;
+  session.token = mailbox = seen = null;
   stream.abort();
   display("sign-in");
   drawState("Connecting");
@@ -70,26 +72,29 @@ function signOut(reason = "") {
 async function route({ type } = {}) {
   const wanted = new URLSearchParams(location.hash.slice(1));
   if (wanted.has("token")) {
+    signOut();
     session.token = wanted.get("token");
+    display();
     wanted.delete("token");
     history.replaceState(null, "", `#${wanted}`);
   }
-  if (!session.token) return signOut();
-  let found;
+  if (!session.token) return signOut($("#sign-in-error").textContent);
   try {
-    found = await readUsers();
+    // Only an operator's choice of mailboxes changes.
+    if (seen?.operator !== false) seen = await readUsers();
   } catch (error) {
-    return error.status === 401 || drawState("Disconnected");
+    if (error.status !== 401) drawState("Disconnected");
+    if (!mailbox) return;
   }
   const asked = new URLSearchParams(location.hash.slice(1));
-  const user = (found.operator && (asked.get("user") || mailbox?.user)) || found.users[0];
+  const user = (seen.operator && (asked.get("user") || mailbox?.user)) || seen.users[0];
   if (!user) {
     drawState("Connecting");
     return display("nobody");
   }
   view = VIEWS.has(asked.get("view")) ? asked.get("view") : "inbox";
   display("tabs", "context", view);
-  drawUsers(found, user);
+  drawUsers(seen, user);
   for (const tab of $("#tabs").children) {
     tab.href = address(user, tab.dataset.view);
     tab.ariaCurrent = tab.dataset.view === view ? "page" : null;
@@ -105,6 +110,7 @@ async function route({ type } = {}) {
 
 session.onRefused = () => signOut("That token is wrong or has expired.");
 setInterval(() => session.token && !document.hidden && route(), POLL_MS);
+addEventListener("storage", () => session.token || signOut());
 addEventListener("hashchange", route);
 addEventListener("resize", () => draw());
 document.addEventListener("visibilitychange", listen);

@@ -3,7 +3,7 @@
 import { get, post } from "./api.js";
 import { $, el, fullDate, percent, toast } from "./dom.js";
 
-const BEHIND_MS = 86400e3;
+const BEHIND_MS = 4 * 86400e3;
 let listed;
 let paused = false;
 

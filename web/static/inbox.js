@@ -111,4 +111,5 @@ view.addEventListener("click", ({ target, detail }) => {
 view.addEventListener("pointermove", ({ target, movementX, movementY }) => {
   if ((movementX || movementY) && target.closest(".actions")) heldUntil = Date.now() + HOLD_MS;
 });
+$("#jump").addEventListener("click", () => $("#follow_up").scrollIntoView());
 $("#more").addEventListener("click", () => mailbox.toggleAll());

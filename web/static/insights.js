@@ -1,10 +1,10 @@
 // What the service has learned: the network, the most important people, quality and weights.
 
 import { $, el, meter, percent } from "./dom.js";
-import { clustersOf, colour, drawNetwork } from "./network.js";
+import { drawNetwork, groupsOf } from "./network.js";
 import { drawWeights } from "./weights.js";
 
-const PEOPLE_LISTED = 7;
+const PEOPLE_LISTED = 8;
 const FEW_ANSWERS = 20;
 
 const view = $("#insights");
@@ -22,14 +22,15 @@ function totals(status) {
     el("div", {}, el("dt", { class: "aside" }, name), el("dd", {}, value.toLocaleString()))));
 }
 
-function quality({ quality }, ranker) {
+function quality({ status: { quality }, ranking, invented }) {
   const row = (name, share, text, ours) =>
     el("li", { class: ours ? "" : "baseline" }, el("span", {}, name), meter(share), el("b", {}, text(share)));
   const pair = (title, ours, newest, text) => [
     el("h3", {}, title),
-    el("ul", { class: "bars" }, row(`This list (${ranker})`, ours, text, true), row("Newest first", newest, text)),
+    el("ul", { class: "bars" }, row(ranking ? `This list (${ranking.ranker})` : "This list", ours, text, true), row("Newest first", newest, text)),
   ];
-  const caution = quality.answers < FEW_ANSWERS ? " That is too few to judge by." : "";
+  const few = quality.answers < FEW_ANSWERS ? " That is too few to judge by." : "";
+  const caution = invented ? " This mail is invented, so it says nothing of real quality." : few;
   if (!quality.answers) return card("quality", "Ranking quality", "", lacking("This appears once you have answered listed mail."));
   return card("quality", "Ranking quality",
     `Where mail stood just before you answered it: ${count(quality.answers, "answer")}, recent ones counting most.${caution}`,
@@ -47,10 +48,11 @@ function weights({ experts, expert_weights: history }) {
 }
 
 function people({ contacts }) {
-  const places = clustersOf(contacts).map((members) => members[0].cluster);
+  const groups = groupsOf(contacts);
+  const paintOf = (contact) => groups.find(({ members }) => members.includes(contact)).paint;
   const row = (contact) => el("li", {},
     el("span", { class: "mail", title: contact.contact },
-      el("span", { class: "dot", style: { background: colour(places.indexOf(contact.cluster)) } }),
+      el("span", { class: "dot", style: { background: paintOf(contact) } }),
       contact.contact),
     meter(contact.pagerank / (contacts[0].pagerank || 1)),
     el("b", {}, contact.pagerank.toFixed(3)));
@@ -61,8 +63,9 @@ function people({ contacts }) {
 function network(user, found) {
   const { contacts, total } = found;
   if (!contacts.length) return card("graph", "Your network", "", lacking("This appears once there is mail."));
-  const who = contacts.length < total ? `The top ${contacts.length} of ${count(total, "contact")}` : count(total, "contact");
-  return card("graph", "Your network", `${who}. Colour is cluster, size is importance, and a line is mail.`,
+  const shown = groupsOf(contacts).flatMap((group) => group.members).length;
+  const who = `${shown < total ? `${shown} of ` : ""}${count(total, "contact")}`;
+  return card("graph", "Your network", `${who}. Each colour is a cluster, size is importance, and a line is mail.`,
     drawNetwork(user, found));
 }
 
@@ -81,7 +84,7 @@ async function readNetwork(mailbox) {
 const place = (part) => $(`.${part.classList[1]}`, view).replaceWith(part);
 
 export function drawInsights(mailbox) {
-  const { status, ranking } = mailbox;
+  const { status } = mailbox;
   if (drawn.mailbox !== mailbox || !status) {
     drawn = { mailbox };
     const parts = ["totals", "graph", "quality", "people", "mosr"];
@@ -91,9 +94,10 @@ export function drawInsights(mailbox) {
     drawn = {};
     view.replaceChildren(el("div", { class: "card empty" }, el("strong", {}, "Nothing learned yet"), el("span", {}, "This fills in as mail arrives.")));
   }
-  if (!status || (drawn.status === status && drawn.width === view.clientWidth)) return;
-  Object.assign(drawn, { status, width: view.clientWidth });
+  const setting = `${view.clientWidth} ${mailbox.ranking?.ranker}`;
+  if (!status || (drawn.status === status && drawn.setting === setting)) return;
+  Object.assign(drawn, { status, setting });
   const missing = el("ul", { class: "aside missing" }, status.missing.map((text) => el("li", {}, text)));
-  [totals(status), quality(status, ranking?.ranker ?? "ranked"), weights(status), missing].forEach(place);
+  [totals(status), quality(mailbox), weights(status), missing].forEach(place);
   readNetwork(mailbox);
 }

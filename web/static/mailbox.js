@@ -14,6 +14,7 @@ export class Mailbox {
   ranking;
   status;
   now = 0;
+  invented = false;
   showAll = false;
   #published;
   #hidden = new Map();

@@ -3,39 +3,48 @@
 import { svg } from "./dom.js";
 
 const RADIUS = 190;
-const LABEL_ROOM = 135;
-const LABEL_LENGTH = 17;
+const LABEL_ROOM = 125;
+const LABEL_LENGTH = 14;
 const GAP = 0.9;
 const COLOURS = 8;
+const MOST_ALONE = 12;
 
 const at = (angle, radius) => [radius * Math.sin(angle), -radius * Math.cos(angle)];
 
-/** Contacts by cluster, with the most important person's cluster first. */
-export const clustersOf = (contacts) => [...Map.groupBy(contacts, (c) => c.cluster).values()];
+/** Those who share a cluster, the most important person's first. Then the top few who do not. */
+export function groupsOf(contacts) {
+  const clusters = [...Map.groupBy(contacts, (contact) => contact.cluster).values()];
+  const groups = clusters
+    .filter((members) => members.length > 1)
+    .map((members, place) => ({ members, paint: colour(place), clustered: true }));
+  const members = clusters.filter((found) => found.length === 1).flat().slice(0, MOST_ALONE);
+  return members.length ? [...groups, { members, paint: "var(--soft)" }] : groups;
+}
 
-export const colour = (place) => (place < COLOURS ? `var(--series-${place})` : "var(--soft)");
+export const colour = (place) => `var(--series-${place % COLOURS})`;
 
-/** Colleagues go by their names alone. An outsider's domain is what tells them apart. */
-function shortName(address, user) {
-  const domain = user.replace(/^.*@/, "@");
-  const name = address.endsWith(domain) ? address.slice(0, -domain.length) : address;
+/** A name alone, unless two in the picture share it. */
+function shortName(address, everybody) {
+  const local = (other) => other.replace(/@[^@]*$/, "");
+  const shared = everybody.some((other) => other !== address && local(other) === local(address));
+  const name = shared ? address : local(address);
   return name.length > LABEL_LENGTH ? `${name.slice(0, LABEL_LENGTH - 1)}…` : name;
 }
 
-function layOut(clusters) {
-  const slot = (2 * Math.PI) / (clusters.flat().length + clusters.length * GAP);
+function layOut(groups) {
+  const slot = (2 * Math.PI) / groups.reduce((sum, { members }) => sum + members.length + GAP, 0);
   const spots = new Map();
   let angle = 0;
-  clusters.forEach((members, place) => {
+  for (const { members, paint } of groups) {
     angle += slot * GAP;
     for (const contact of members) {
-      spots.set(contact.contact, { contact, angle: (angle += slot), paint: colour(place) });
+      spots.set(contact.contact, { contact, angle: (angle += slot), paint });
     }
-  });
+  }
   return { spots, slot };
 }
 
-function arc(members, spots, slot) {
+function arc({ members }, spots, slot) {
   const [first, last] = [members[0], members.at(-1)].map((member) => spots.get(member.contact));
   const reach = Math.min(slot * 0.2, 0.03);
   const [from, to] = [first.angle - reach, last.angle + reach];
@@ -52,9 +61,12 @@ function curve({ source, target, messages }, spots, most) {
   return svg("path", { class: "link", d, style });
 }
 
-export function drawNetwork(user, { contacts, links }) {
-  const clusters = clustersOf(contacts);
-  const { spots, slot } = layOut(clusters);
+export function drawNetwork(user, { contacts, links: allLinks }) {
+  const groups = groupsOf(contacts);
+  const clusters = groups.filter((group) => group.clustered);
+  const { spots, slot } = layOut(groups);
+  const inPicture = (address) => address === user || spots.has(address);
+  const links = allLinks.filter(({ source, target }) => inPicture(source) && inPicture(target));
   const most = Math.max(1, ...links.map((link) => link.messages));
   const curves = links.map((link) => curve(link, spots, most));
 
@@ -79,7 +91,7 @@ export function drawNetwork(user, { contacts, links }) {
         transform: `rotate(${left ? 180 : 0})`,
         "text-anchor": left ? "end" : "start",
         class: contacts.indexOf(contact) < 5 ? "leading" : "",
-      }, shortName(contact.contact, user)));
+      }, shortName(contact.contact, [...spots.keys()])));
   };
 
   const half = RADIUS + LABEL_ROOM;
@@ -87,9 +99,9 @@ export function drawNetwork(user, { contacts, links }) {
     class: "network",
     viewBox: `${-half} ${-half} ${2 * half} ${2 * half}`,
     role: "img",
-    "aria-label": `${contacts.length} people in ${clusters.length} clusters`,
+    "aria-label": `${spots.size} people, with ${clusters.length} clusters`,
   },
-    clusters.map((members) => arc(members, spots, slot)),
+    clusters.map((cluster) => arc(cluster, spots, slot)),
     curves,
     [...spots.values()].map(person),
     svg("circle", { class: "you", r: 22 }),

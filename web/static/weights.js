@@ -1,48 +1,40 @@
-// MOSR's weights over time, as a line for each expert.
+// MOSR's weights over time, as a band for each expert's share.
 
-import { el, svg } from "./dom.js";
+import { el, percent, svg } from "./dom.js";
 import { colour } from "./network.js";
 
 const HEIGHT = 210;
-const MARGIN = { left: 42, right: 10, top: 10, bottom: 26 };
+const [LEFT, TOP, BOTTOM] = [42, 8, HEIGHT - 26];
 
-const day = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" }).format;
-
-function scale([low, high], [from, to]) {
-  return (value) => from + ((value - low) / (high - low || 1)) * (to - from);
-}
+const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" }).format;
+const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 export function drawWeights(experts, history, width) {
   const times = history.map((entry) => Date.parse(entry.day));
-  const values = history.flatMap((entry) => entry.weights);
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  const step = [0.01, 0.02, 0.05, 0.1, 0.25].find((size) => (most - least) / size <= 4) ?? (most - least) / 4;
-  const [low, high] = [Math.floor(least / step), Math.floor(most / step) + 1];
-  const x = scale([times[0], times.at(-1)], [MARGIN.left, width - MARGIN.right]);
-  const y = scale([low * step, high * step], [HEIGHT - MARGIN.bottom, MARGIN.top]);
+  const x = (time) => LEFT + ((time - times[0]) / (times.at(-1) - times[0])) * (width - LEFT);
+  const y = (share) => BOTTOM - share * (BOTTOM - TOP);
+  // The first expert's band is on top, as it is in the legend.
+  const edge = (expert) =>
+    history.map(({ weights }, place) => [x(times[place]), y(sum(weights.slice(expert)) / (sum(weights) || 1))]);
 
-  const grid = Array.from({ length: high - low + 1 }, (_, place) => {
-    const value = (low + place) * step;
-    return svg("g", { transform: `translate(0 ${y(value)})` },
-      svg("line", { x1: MARGIN.left, x2: width - MARGIN.right }),
-      svg("text", { x: MARGIN.left - 8, "text-anchor": "end" }, value.toFixed(2)));
-  });
+  const bands = experts.map((name, expert) =>
+    svg("polygon", {
+      points: [...edge(expert), ...edge(expert + 1).reverse()].join(" "),
+      style: { fill: colour(expert) },
+    }, svg("title", {}, name)));
+  const shares = [0, 0.5, 1].map((share) =>
+    svg("text", { x: LEFT - 8, y: y(share), "text-anchor": "end" }, percent(share)));
   const dates = [[times[0], "start"], [times.at(-1), "end"]].map(([time, anchor]) =>
     svg("text", { x: x(time), y: HEIGHT - 8, "text-anchor": anchor }, day(time)));
-  const lines = experts.map((name, expert) =>
-    svg("polyline", {
-      points: history.map((entry, place) => [x(times[place]), y(entry.weights[expert])]).join(" "),
-      style: { stroke: colour(expert) },
-    }, svg("title", {}, name)));
   const legend = experts.map((name, expert) =>
     el("li", {},
       el("span", { class: "dot", style: { background: colour(expert) } }),
       name,
       el("b", {}, history.at(-1).weights[expert].toFixed(2))));
 
-  const about = { role: "img", "aria-label": "The weight of each expert, by day" };
+  const about = { role: "img", "aria-label": "Each expert's share of the weight, by day" };
   return [
-    svg("svg", { class: "weights", viewBox: `0 0 ${width} ${HEIGHT}`, ...about }, grid, dates, lines),
+    svg("svg", { class: "weights", viewBox: `0 0 ${width} ${HEIGHT}`, ...about }, bands, shares, dates),
     el("ul", { class: "legend" }, legend),
   ];
 }

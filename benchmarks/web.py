@@ -1,0 +1,135 @@
+"""How fast a list is served, and whether open pages slow ranking: `python -m benchmarks.web`.
+
+A run posts invented mail to `inboxrank serve` and ends when every user's last list can be read.
+Runs with and without pages alternate. A page is an open event stream that is read as it comes.
+The load, the server and any worker, Kafka and Redis share this machine.
+"""
+
+import asyncio
+import json
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from statistics import median, quantiles
+
+import aiohttp
+
+from inboxrank.models.events import encode
+from inboxrank.sources.invented import END, company
+from scripts.servers import HOST, Kafka, Redis, free_port
+
+USERS, DAYS, PAGES, RUNS, REQUESTS, CHUNK = 50, 30, 200, 3, 1_000, 500
+TOKEN = "a-token-for-the-benchmark"
+LAST = "<last@corp.example>"
+
+
+@asynccontextmanager
+async def command(*arguments: str) -> AsyncIterator[None]:
+    """Runs the block once the command answers on the port that its arguments end with."""
+    program = Path(sys.executable).with_name("inboxrank")
+    quiet = asyncio.subprocess.DEVNULL
+    process = await asyncio.create_subprocess_exec(program, *arguments, stdout=quiet, stderr=quiet)
+    path = "healthz" if arguments[0] == "serve" else "readyz"
+    try:
+        async with asyncio.timeout(60), aiohttp.ClientSession() as http:
+            while not await answers(http, f"http://{HOST}:{arguments[-1]}/{path}"):
+                await asyncio.sleep(0.1)
+        yield
+    finally:
+        process.kill()
+        await process.wait()
+
+
+async def answers(http: aiohttp.ClientSession, url: str) -> bool:
+    try:
+        async with http.get(url) as response:
+            return response.ok
+    except aiohttp.ClientError:
+        return False
+
+
+async def read_on(response: aiohttp.ClientResponse) -> None:
+    async for _ in response.content.iter_any():
+        pass
+
+
+async def run(flags: list[str], users: list[str], events: list[bytes], pages: int) -> list[float]:
+    """Events a second, and the median and 99th percentile of a list's milliseconds after that."""
+    port = str(free_port())
+    async with AsyncExitStack() as stack, asyncio.timeout(300):
+        if "--broker" in flags:
+            await stack.enter_async_context(
+                command("worker", *flags, "--http-port", str(free_port()))
+            )
+        await stack.enter_async_context(command("serve", *flags, "--token", TOKEN, "--port", port))
+        session = aiohttp.ClientSession(
+            f"http://{HOST}:{port}",
+            headers={"Authorization": f"Bearer {TOKEN}"},
+            connector=aiohttp.TCPConnector(limit=0),
+        )
+        http = await stack.enter_async_context(session)
+
+        async def ranking(user: str) -> bytes:
+            async with http.get(f"/api/users/{user}/ranking") as response:
+                return await response.read()
+
+        for page in range(pages):
+            stream = await http.get(
+                f"/api/users/{users[page % USERS]}/stream", raise_for_status=True
+            )
+            stack.callback(asyncio.create_task(read_on(stream)).cancel)
+
+        start = time.perf_counter()
+        for first in range(0, len(events), CHUNK):
+            body = b"[%s]" % b",".join(events[first : first + CHUNK])
+            await (await http.post("/api/events", data=body, raise_for_status=True)).read()
+        for user in users:
+            while json.loads(await ranking(user)).get("last_event_id") != LAST:
+                await asyncio.sleep(0.02)
+        rate = len(events) / (time.perf_counter() - start)
+
+        times = []
+        for request in range(REQUESTS):
+            start = time.perf_counter()
+            await ranking(users[request % USERS])
+            times.append(1_000 * (time.perf_counter() - start))
+        return [rate, median(times), quantiles(times, n=100)[-1]]
+
+
+def measure(name: str, flags: list[str]) -> None:
+    mail = list(company(users=USERS, days=DAYS))
+    users = sorted({event.user for event in mail})
+    last = {"type": "received", "time": END.isoformat(), "id": LAST, "from": "raj@corp.example"}
+    events = [*map(encode, mail), *(json.dumps(last | {"user": user}).encode() for user in users)]
+    results: dict[int, list[list[float]]] = {0: [], PAGES: []}
+    for number in range(RUNS):
+        for pages, runs in results.items():
+            prefix = ["--prefix", f"web-{number}-{pages}"]
+            runs.append(asyncio.run(run([*flags, *prefix], users, events, pages)))
+    for pages, runs in results.items():
+        rates, medians, tails = zip(*runs, strict=True)
+        print(
+            f"| {name} | {pages} | {median(rates):,.0f} ({min(rates):,.0f} to {max(rates):,.0f}) "
+            f"| {median(medians):.2f} | {median(tails):.2f} |",
+            flush=True,
+        )
+
+
+def main() -> None:
+    print(f"{USERS} users and {DAYS} days of invented mail. The median of {RUNS} runs.\n")
+    print("| Mode | Open pages | Events/s ranked | List, median ms | List, p99 ms |")
+    print("| --- | --- | --- | --- | --- |")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Redis(Path(folder, "redis")) as redis,
+        Kafka(Path(folder, "kafka")) as kafka,
+    ):
+        measure("Kafka", ["--broker", kafka.broker, "--redis", redis.url])
+    measure("Embedded", ["--broker", "", "--redis", ""])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""Prints docs/settings.md from the dataclasses that make the flags."""
+
+from dataclasses import Field, fields
+from typing import Any, Literal, get_args, get_origin
+
+import click
+
+from inboxrank.cli.main import main
+from inboxrank.models.settings import Settings
+from inboxrank.streams.connection import Connection
+from inboxrank.streams.operation import Operation
+from inboxrank.web.site import Site
+
+INTRODUCTION = """\
+# Settings
+
+<!-- Generated from the code by `make docs`. -->
+
+Each setting is a flag and an environment variable: `--keep-days` is `INBOXRANK_KEEP_DAYS`. The flag
+wins. A value out of range is refused at the start. Flags of a single command are in
+`inboxrank COMMAND --help`.
+
+Give the workers, the trainer and `serve` the same connection and ranking settings."""
+
+SECTIONS = {
+    "Connection": Connection,
+    "Ranking": Settings,
+    "Long-running processes": Operation,
+    "The page and API": Site,
+}
+
+
+def page() -> str:
+    return "\n\n".join([INTRODUCTION, *(_section(*entry) for entry in SECTIONS.items())])
+
+
+def _section(title: str, cls: type[Any]) -> str:
+    context, names = click.Context(main), {field.name for field in fields(cls)}
+    takers = []
+    for name in main.list_commands(context):
+        command = main.get_command(context, name)
+        taken = {p.name for p in command.params if p.envvar} & names if command else set()
+        if len(taken) > 1:
+            takers.append(f"`{name}`" if taken == names else f"`{name}` (some)")
+    rows = "\n".join(_row(field) for field in fields(cls))
+    table = f"| Flag | Default | Values | Meaning |\n| --- | --- | --- | --- |\n{rows}"
+    return f"## {title}\n\nTaken by {', '.join(takers)}.\n\n{table}"
+
+
+def _row(field: Field[Any]) -> str:
+    flag, default = f"`--{field.name.replace('_', '-')}`", field.default
+    low, high = field.metadata.get("low"), field.metadata.get("high")
+    if field.type is bool:
+        default, values = "on" if default else "off", f"`--no-{flag[3:]} turns it off"
+    elif get_origin(field.type) is Literal:
+        values = ", ".join(f"`{choice}`" for choice in get_args(field.type))
+    elif low is not None:
+        values = f"{low:g} or more" if high is None else f"{low:g} to {high:g}"
+    else:
+        values = ""
+    shown = "none" if default is None else f"`{default}`"
+    return f"| {flag} | {shown} | {values} | {field.metadata['help']} |"
+
+
+if __name__ == "__main__":
+    print(page())
