@@ -83,7 +83,8 @@ def parse(raw: bytes) -> Parsed:
             mail, body = parse_email(raw, mode="metadata"), ""
     except ParseError:
         raise NotMail("not an RFC 5322 message") from None
-    headers = {name.lower().rstrip(): values for name, values in mail.headers.items()}
+    written = mail.headers
+    headers = dict(zip(_lowered("\n".join(written)), written.values(), strict=False))
     if headers.keys().isdisjoint(IDENTIFYING) and "content-type" not in headers:
         raise NotMail("not an RFC 5322 message")
     author = mail.from_
@@ -131,10 +132,15 @@ def whole_lines(text: bytes, limit: int) -> bytes:
     )
 
 
+def _lowered(names: str) -> list[str]:
+    lowered = names.lower().split("\n")
+    return [name.rstrip() for name in lowered] if " " in names else lowered
+
+
 def _bounded(raw: bytes) -> bytes:
     raw = whole_lines(raw, MESSAGE_READ)
     # The parser takes quadratic time over a line of encoded words that never end.
-    if raw.count(b"=?") > 100:
+    if len(raw) > 20_000 and raw.count(b"=?") > 100:
         raw = LONG_LINE.sub(lambda line: line[0].replace(b"=?", b"= ?"), raw)
     return raw
 
@@ -191,7 +197,8 @@ def _derived_id(headers: Headers, body: str) -> str:
 
 
 def _kept(headers: Headers) -> dict[str, str]:
-    kept = {name: one_line(headers[key][0]) for key, name in KEPT_HEADERS.items() if key in headers}
+    present = sorted(KEPT_HEADERS.keys() & headers.keys())
+    kept = {KEPT_HEADERS[key]: one_line(headers[key][0]) for key in present}
     kind = headers.get("content-type", ("",))[0]
     if kind[:16].lower() == "multipart/report":
         kept["Content-Type"] = one_line(kind)

@@ -52,7 +52,7 @@ class Corpus:
         fields = message.fields
         fields["from_name"] = message.header("x-from")[:200].partition("<")[0].strip(' "')
         sender, recipient = sys.intern(fields["from"]), sys.intern("".join(fields["to"][:1]))
-        text = "".join(fields["body"][:600].split())[:200]
+        text = fields["body"][:600].encode().translate(None, b" \t\r\n")[:200]
         content = hash((sender, recipient, fields["subject"], text, time.minute))
         entry = self._timeline.put(fields, time)
         self._mailboxes[mailbox].append(Copy(entry, fields["id"], sender, recipient, content, sent))

@@ -36,14 +36,9 @@ def read_events(path: Path, tally: Tally) -> Iterator[Event]:
     try:
         with _opened(path) as stream:
             for number, line in enumerate(_lines(stream), 1):
-                if number == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                    tally.problem(name, "this is UTF-16; save it as UTF-8")
-                    return
                 line = line.removeprefix(codecs.BOM_UTF8)
-                if number == 1 and line.strip() == b"[":
-                    tally.problem(
-                        name, "this is a JSON array; write one event a line (jq -c '.[]')"
-                    )
+                if number == 1 and (advice := _mistaken_format(line)):
+                    tally.problem(name, advice)
                     return
                 if line and not line.isspace():
                     try:
@@ -52,6 +47,17 @@ def read_events(path: Path, tally: Tally) -> Iterator[Event]:
                         tally.problem(f"{name}:{number}", error)
     except READ_ERRORS as error:
         tally.unreadable(name, error)
+
+
+def _mistaken_format(first_line: bytes) -> str | None:
+    """One piece of advice serves better than an error for every line."""
+    if first_line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "this is UTF-16; save it as UTF-8"
+    if first_line.strip() == b"[":
+        return "this is a JSON array; write one event a line (jq -c '.[]')"
+    if first_line.startswith(b"From "):
+        return "this is an mbox, which must be given as a file and not named as JSON"
+    return None
 
 
 def _opened(path: Path) -> AbstractContextManager[IO[bytes]]:

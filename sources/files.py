@@ -12,6 +12,7 @@ from typing import IO, Any, NamedTuple
 from xopen import xopen
 
 from .tally import READ_ERRORS, Tally
+from .tar_header import BriefHeader
 
 HEAD = 1 << 16
 """Most messages are shorter, and so take a single read."""
@@ -88,7 +89,7 @@ def _from_compressed(file: File, depth: int) -> Iterator[File]:
 
 
 def _from_tar(file: File, depth: int) -> Iterator[File]:
-    with tarfile.open(fileobj=_whole(file), mode="r|") as archive:
+    with tarfile.open(fileobj=_whole(file), mode="r:", tarinfo=BriefHeader) as archive:
         while member := archive.next():
             archive.members.clear()  # pyright: ignore  # or it keeps every header
             name = f"{file.name}/{member.name}"
@@ -99,6 +100,11 @@ def _from_tar(file: File, depth: int) -> Iterator[File]:
                 yield File(name, content, None, member.mtime)
             elif member.isfile() and (stream := archive.extractfile(member)):
                 yield _begin(name, stream, member.mtime)
+        # tarfile takes a garbled or missing header for the end, which is only ever zeros.
+        rest = iter(lambda: archive.fileobj.read(HEAD), b"")
+        cut = archive.fileobj.tell() < archive.offset + tarfile.BLOCKSIZE
+        if cut or any(block.strip(b"\0") for block in rest):
+            raise EOFError("unexpected end of data")
 
 
 def _from_zip(file: File, depth: int) -> Iterator[File]:
@@ -117,13 +123,25 @@ def _whole(file: File) -> IO[bytes]:
 
 
 class _Reader(io.RawIOBase):
-    """Reads `head`, then `rest`, and fails with `OSError` alone."""
+    """Reads `head`, then `rest`. It seeks forwards only, and fails with `OSError` alone."""
 
     def __init__(self, head: bytes, rest: IO[bytes]) -> None:
         self._head, self._rest = io.BytesIO(head), rest
+        self._position = 0
 
     def readable(self) -> bool:
         return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        target = offset + self._position * (whence == os.SEEK_CUR)
+        if target < self._position or whence == os.SEEK_END:
+            raise io.UnsupportedOperation("a stream cannot be rewound")
+        while self._position < target and self.read(min(HEAD, target - self._position)):
+            pass
+        return self._position
 
     def readinto(self, buffer: Any) -> int:
         try:
@@ -133,4 +151,5 @@ class _Reader(io.RawIOBase):
         except Exception as error:  # each decompressor has a class of its own
             raise OSError(str(error)) from None
         buffer[: len(data)] = data
+        self._position += len(data)
         return len(data)

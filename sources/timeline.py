@@ -5,8 +5,9 @@ import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from io import BufferedRandom
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -29,7 +30,7 @@ class Timeline:
     """Fields wait in a temporary file that has no name and that only this process can read."""
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile(buffering=1 << 14)  # noqa: SIM115
+        self._file = tempfile.TemporaryFile(buffering=1 << 18)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._size = 0
         self._entries: list[Entry] = []
@@ -61,12 +62,14 @@ class Timeline:
 
     def __iter__(self) -> Iterator[Event]:
         introduced: set[str] = set()
+        self._file.flush()
+        unbuffered = cast(BufferedRandom, self._file).raw  # the entries are not in the file's order
         for entry in self._entries:
             common = {"user": entry.user, "time": entry.time}
             if entry.user not in introduced:
                 introduced.add(entry.user)
                 yield validate({**self._profiles[entry.user], **common, "type": "profile"})
-            self._file.seek(entry.offset)
-            fields = msgspec.msgpack.decode(self._file.read(entry.size))
+            unbuffered.seek(entry.offset)
+            fields = msgspec.msgpack.decode(unbuffered.read(entry.size))
             fields.update(common, type=entry.type)
             yield validate(fields)

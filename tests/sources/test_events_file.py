@@ -60,9 +60,10 @@ def test_an_overlong_line_is_refused_whole(tmp_path, monkeypatch):
         ("a.jsonl.xz", lzma.compress(TEXT)[:-500], "damaged, cut short"),
         ("a.jsonl", TEXT.decode().encode("utf-16"), "save it as UTF-8"),
         ("a.json", b"[\n" + b",".join(LINES) + b"]", "this is a JSON array"),
+        ("a.jsonl", b"From raj\n", "this is an mbox"),
         ("a.jsonl", b"?\n" * 1_005, "and 5 more problems"),
     ],
-    ids=["gzip", "xz", "utf-16", "array", "many"],
+    ids=["gzip", "xz", "utf-16", "array", "mbox", "many"],
 )
 def test_a_damaged_file_says_so(tmp_path, name, content, reason):
     mail = read(write(tmp_path, {name: content}) / name)

@@ -1,6 +1,7 @@
 import gzip
 import os
 import shutil
+import tarfile
 import tracemalloc
 from datetime import timedelta
 
@@ -9,6 +10,8 @@ from click.testing import CliRunner
 
 from inboxrank.cli.main import main
 from inboxrank.sources import SourceError, read
+from inboxrank.sources.files import files
+from inboxrank.sources.tally import Tally
 from tests.sources.letters import ANA, MEI, RAJ, START, id_of, letter, mbox, story, write
 
 MAILDIR = {
@@ -73,7 +76,7 @@ def test_thunderbird(tmp_path):
     def stored(*messages):
         return b"".join(b"From \r\n" + raw.replace(b"\n", b"\r\n") for raw in messages)
 
-    files = {
+    stored_as = {
         "Inbox": stored(
             letter("answered", X_Mozilla_Status="0003", body="From here on\nNote: one message"),
             letter("moved", hours=1, X_Mozilla_Status="0008"),
@@ -83,7 +86,7 @@ def test_thunderbird(tmp_path):
         "Sent": stored(*(letter(f"out{n}", f"a{n // 3}@corp.example", hours=2) for n in range(5))),
         "Trash": b"",
     }
-    events = list(read(write(tmp_path, files), user=ANA))
+    events = list(read(write(tmp_path, stored_as), user=ANA))
     assert story(events)[-3:] == ["opened answered", "done answered", "starred moved"]
     assert events[0].aliases == ["a0@corp.example", "a1@corp.example"]
     assert events[1].body.startswith("From here on\nNote: one message")
@@ -117,13 +120,13 @@ def test_the_owner_is_found_or_asked_for(tmp_path):
 
 
 def test_wild_and_missing_dates_do_not_move_the_clock(tmp_path):
-    files = {
+    stored_as = {
         "0.eml": letter("undated-first", Date=None),
         "1.eml": letter("dated"),
         "2.eml": letter("future", hours=24 * 365 * 70),
         "3.eml": letter("undated", Date=None),
     }
-    assert {event.time for event in read(write(tmp_path, files))} == {START}
+    assert {event.time for event in read(write(tmp_path, stored_as))} == {START}
     os.utime(tmp_path / "3.eml", (10**9, 10**9))
     assert next(iter(read(tmp_path / "3.eml"))).time.timestamp() == 10**9
 
@@ -135,6 +138,34 @@ def test_a_damaged_archive_gives_what_it_can_and_says_so(tmp_path):
     assert done.exit_code == 1
     assert id_of("0") in done.stdout
     assert done.stderr.count("a.mbox.gz: damaged, cut short") == 1
+
+
+@pytest.mark.parametrize("form", [tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+def test_tar_headers_are_read_as_the_standard_library_reads_them(tmp_path, form):
+    names = ["a", "é" * 20, "n" * 100, f"{'d' * 90}/{'e' * 90}"]
+    contents = {
+        name: name.encode() * size for name, size in zip(names, (0, 9, 900, 1), strict=True)
+    }
+    with tarfile.open(tmp_path / "a.tar", "w", format=form) as archive:
+        for name in contents:
+            archive.add(write(tmp_path / "in", contents) / name, name)
+    found = [
+        (f.name, f.head + (f.rest.read() if f.rest else b""))
+        for f in files(tmp_path / "a.tar", Tally())
+    ]
+    assert found == [(f"{tmp_path}/a.tar/{name}", content) for name, content in contents.items()]
+
+
+@pytest.mark.parametrize("cut", [True, False])
+def test_a_broken_tar_header_is_not_taken_for_the_end(tmp_path, cut):
+    root = write(tmp_path / "in", {"1.eml": letter("1"), "2.eml": letter("2")})
+    with tarfile.open(tmp_path / "a.tar", "w", format=tarfile.GNU_FORMAT) as archive:
+        archive.add(root, "in")
+    before, _, after = (tmp_path / "a.tar").read_bytes().partition(b"in/2.eml")
+    (tmp_path / "a.tar").write_bytes(before + (b"in" if cut else b"in/?.eml" + after))
+    mail = read(tmp_path / "a.tar")
+    assert story(mail) == ["received 1"]
+    assert mail.problems == [f"{tmp_path}/a.tar: damaged, cut short or encrypted"]
 
 
 def test_no_mail_at_all_is_an_error(tmp_path):
