@@ -24,6 +24,7 @@ from .turn import Mode, Turn
 log = logging.getLogger(__name__)
 
 BATCH_EVENTS = 2_000
+PAUSE_SECONDS = 1.0
 Work = dict[str, list[Record]]
 
 
@@ -64,10 +65,10 @@ class Agent:
         while work:
             turns = await self._apply(work, spans)
             await self._reject([record for turn in turns for record in turn.rejected])
-            turns = list(compress(turns, await self.store.save([turn.entry for turn in turns])))
+            turns = await self._save(turns)
             await self._publish(turns)
             # If another writer got in, its list may have gone out before ours: do the user again.
-            for turn in compress(turns, await self.store.current([turn.entry for turn in turns])):
+            for turn in await self._current(turns):
                 del work[turn.entry.user]
                 self._keep(turn)
             metrics.CONFLICTS.inc(len(work))
@@ -105,6 +106,15 @@ class Agent:
         # In this order: what the checkpoints then say is also true of the state that was read.
         await self.progress.check(spans)
         return entries
+
+    async def _save(self, turns: list[Turn]) -> list[Turn]:
+        began = time.monotonic()
+        turns = list(compress(turns, await self.store.save([turn.entry for turn in turns])))
+        # After a pause, an old list is better held back than published and then corrected.
+        return await self._current(turns) if time.monotonic() - began > PAUSE_SECONDS else turns
+
+    async def _current(self, turns: list[Turn]) -> list[Turn]:
+        return list(compress(turns, await self.store.current([turn.entry for turn in turns])))
 
     async def _reject(self, records: list[Record]) -> None:
         if records:

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from logging.handlers import BufferingHandler
 from typing import Any
 
 from kafka import KafkaAdminClient
@@ -40,12 +41,7 @@ def _configs(connection: Connection) -> dict[str, dict[str, Any]]:
 @contextmanager
 def admin(connection: Connection) -> Iterator[Admin]:
     """An admin client. Any Kafka error inside the block becomes a one-line `ServiceError`."""
-    logging.getLogger("kafka").setLevel(logging.CRITICAL)
-    options: dict[str, Any] = connection.kafka_options() | {"bootstrap_timeout_ms": CONNECT_MS}
-    try:
-        client = KafkaAdminClient(**options)
-    except (KafkaError, OSError) as error:
-        raise ServiceError(_refusal(connection, error)) from None
+    client = _connect(connection)
     try:
         with closing(client):
             yield client
@@ -53,13 +49,27 @@ def admin(connection: Connection) -> Iterator[Admin]:
         raise ServiceError(f"Kafka at {connection.broker}: {type(error).__name__}") from None
 
 
-def _refusal(connection: Connection, error: Exception) -> str:
-    if "Authentication" in repr(error) or "Sasl" in repr(error):
-        return f"Kafka at {connection.broker} refused the user name, password or mechanism"
-    return (
-        f"Cannot connect to Kafka at {connection.broker}: "
-        "check the address, and the TLS and SASL settings"
-    )
+def _connect(connection: Connection) -> Admin:
+    options: dict[str, Any] = connection.kafka_options() | {"bootstrap_timeout_ms": CONNECT_MS}
+    # Whatever stops a first connection, kafka-python raises a timeout and only logs the cause.
+    causes = BufferingHandler(1_000)
+    library = logging.getLogger("kafka")
+    library.setLevel(logging.WARNING)
+    library.propagate = False
+    library.addHandler(causes)
+    try:
+        return KafkaAdminClient(**options)
+    except (KafkaError, OSError):
+        if any("Sasl" in record.getMessage() for record in causes.buffer):
+            raise ServiceError(
+                f"Kafka at {connection.broker} refused the user name, password or mechanism"
+            ) from None
+        raise ServiceError(
+            f"Cannot connect to Kafka at {connection.broker}: "
+            "check the address, and the TLS and SASL settings"
+        ) from None
+    finally:
+        library.removeHandler(causes)
 
 
 def ensure_topics(connection: Connection) -> int:

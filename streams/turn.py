@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..models.events import Event, Forget, Tick, Trained
+from ..models.events import Forget, Tick, Trained
 from ..models.mailbox import Mailbox
 from ..models.memory import Memory
 from ..models.ranking import Ranking
@@ -44,6 +44,8 @@ class Turn:
         self.to_train = False
         self.due: float | None = None
         self.applied = 0
+        self._again = not records
+        """This is not the first reading, and what the first published may be wrong or missing."""
 
     async def run(self, done: Mapping[int, Position]) -> None:
         """Raises if ranking does. The entry is then spoiled: use a fresh one with `run_warily`."""
@@ -97,7 +99,7 @@ class Turn:
         mark = self.entry.header.marks.get(record.partition, START)
         place = record.offset, record.millis
         if mark.covers(*place) or done.get(record.partition, START).covers(*place):
-            self.to_train = True  # the first reading may have ended before it told the trainer
+            self._again = True
             return False
         if self.entry.damaged and not isinstance(record.event, Forget):
             self._reject(record, "user: the stored state is damaged; a forget event clears it")
@@ -138,7 +140,7 @@ class Turn:
 
     def _render(self, offset: int = 0) -> None:
         entry = self.entry
-        if entry.forgotten or (not self._exists and isinstance(self._last, Forget | None)):
+        if entry.forgotten or (self._again and not (self._exists or entry.damaged)):
             self.outputs.append(Output(entry.user, None, offset))
         elif self._exists or (self.mode.every_event and not entry.damaged):
             self.outputs.append(Output(entry.user, _to_json(entry.box.ranking()), offset))
@@ -146,7 +148,7 @@ class Turn:
     def _finish(self) -> None:
         if self.entry.changed:
             self._mark()
-        self.to_train = (self.to_train or not self.records) and self._exists
+        self.to_train = (self.to_train or self._again) and self._exists
         self.to_train &= self.entry.box.windows > 0
         self.due = self._due() if self._exists else None
         if not self.mode.every_event:
@@ -156,10 +158,6 @@ class Turn:
     def _exists(self) -> bool:
         entry = self.entry
         return bool(entry.born or entry.changed) and not (entry.forgotten or entry.damaged)
-
-    @property
-    def _last(self) -> Event | None:
-        return self.records[-1].event if self.records else None
 
     def _mark(self) -> None:
         marks = self.entry.header.marks
@@ -177,6 +175,7 @@ class Turn:
         if deadline is None:
             return None
         due = header.moved_at + max(deadline - header.clock, QUIET_SECONDS)
-        if isinstance(self._last, Tick) and due <= (now := self.records[-1].millis / 1_000):
+        last = self.records[-1] if self.records else None
+        if last and isinstance(last.event, Tick) and due <= (now := last.millis / 1_000):
             return now + STUCK_SECONDS  # that tick did not help, and the next would not either
         return due

@@ -124,17 +124,16 @@ class InProcess(System):
 
 
 class Process:
-    """A worker or a trainer. `fault` is an argument of `faults.py`."""
+    """A worker or a trainer."""
 
-    def __init__(self, command, flags, environment, folder, fault=None):
+    def __init__(self, program, command, flags, environment, folder):
         self.port = free_port()
         self.log = folder / f"{command}-{self.port}-{time.monotonic_ns()}.log"
-        start = [sys.executable, "-m", "tests.service.faults", fault] if fault else [INBOXRANK]
         with self.log.open("wb") as log:
             self.child = subprocess.Popen(
-                [*start, command, f"--http-port={self.port}", *flags],
+                [*program, command, f"--http-port={self.port}", *flags],
                 env=environment,
-                cwd=ROOT if fault else folder,
+                cwd=ROOT if "-m" in program else folder,
                 stdout=log,
                 stderr=log,
             )
@@ -227,9 +226,12 @@ class Deployed(System):
     def worker(self, *flags, fault=None):
         return self.start("worker", "--no-ticks", *flags, fault=fault)
 
-    def start(self, command, *flags, fault=None):
+    def start(self, command, *flags, fault=None, program=(INBOXRANK,)):
+        """`fault` is an argument of `faults.py`."""
+        if fault:
+            program = (sys.executable, "-m", "tests.service.faults", fault)
         flags = ("--session-seconds=3", *flags)
-        self.processes.append(Process(command, flags, self.environment, self.folder, fault))
+        self.processes.append(Process(program, command, flags, self.environment, self.folder))
         return self.processes[-1]
 
     def cli(self, *arguments):

@@ -73,7 +73,7 @@ def test_workers_join_leave_and_die_in_mid_stream(deploy):
     ("gap", "forget"),
     [
         ("before:save", False),
-        ("before:publish", False),
+        ("after:save", False),
         ("before:apply", True),
         ("before:save", True),
         ("before:publish", True),
@@ -92,6 +92,8 @@ def test_a_paused_worker_that_wakes_overwrites_nothing(deploy, gap, forget):
     system.feed(received(1, BEN))
     assert_as_a_clean_run(system, [*events, received(1, BEN)])
     assert forget != any(ANA in name for name in system.stored())
+    if not forget:
+        assert [ranking["sequence"] for ranking in system.history(ANA)][-2:] == [2, 2]
 
 
 def test_unkeyed_and_differently_hashed_events_all_count_once(deploy):

@@ -1,0 +1,1 @@
+"""Timings on real Kafka and Redis. Run `python -m benchmarks --help`."""

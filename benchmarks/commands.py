@@ -1,0 +1,104 @@
+"""Whole commands, start-up included, and the client."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+
+from inboxrank.models.mailbox import Mailbox
+from inboxrank.models.settings import Settings
+from inboxrank.streams.client import Client
+from tests.service.systems import INBOXRANK
+
+from .rig import Rig, cpu, show
+
+IDLE_SECONDS = 10
+PLAIN = {name: value for name, value in os.environ.items() if not name.startswith("INBOXRANK_")}
+
+
+def _seconds(*command: str, environment: dict[str, str] = PLAIN) -> float:
+    began = time.monotonic()
+    subprocess.run(command, env=environment, check=True, capture_output=True)
+    return time.monotonic() - began
+
+
+def embedded(rig: Rig) -> None:
+    path, count = rig.file("all", rig.records), len(rig.records)
+    rates, costs = [], []
+    for _ in rig.runs:
+        used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        rates.append(count / _seconds(INBOXRANK, "replay", path))
+        costs.append(count / (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used))
+    show(f"replay of {count:,} events, training included", rates, "events/s")
+    show("The same", costs, "events/CPU s")
+    show(
+        "Without training",
+        [count / _seconds(INBOXRANK, "replay", path, "--no-training")],
+        "events/s",
+    )
+    boxes = {mail[0].user: Mailbox(mail[0].user, Settings()) for mail in rig.by_user}
+    began, now = time.process_time(), time.time()
+    for event in rig.events:
+        boxes[event.user].apply(event, now)
+    show(
+        "The core alone, on decoded events", [count / (time.process_time() - began)], "events/CPU s"
+    )
+
+
+def start(rig: Rig) -> None:
+    one, some = rig.file("one", rig.records[:1]), rig.file("some", rig.records[:3_000])
+    for name, command in {
+        "Python doing nothing": (sys.executable, "-c", "pass"),
+        "--help": (INBOXRANK, "--help"),
+        "worker --help": (INBOXRANK, "worker", "--help"),
+        "replay of one event": (INBOXRANK, "replay", one),
+    }.items():
+        show(name, [_seconds(*command) for _ in rig.runs], "s", ".2f")
+    report = ("--quick", "--output", str(rig.folder / "report"))
+    show(
+        "evaluate --quick, 3,000 events",
+        [_seconds(INBOXRANK, "evaluate", some, *report)],
+        "s",
+        ".1f",
+    )
+    with rig.deployment() as bench:
+        bench.fill(rig.records[:1])
+        began, worker = time.time(), bench.launch("worker")
+        show("A worker, from its start to its first list", [bench.finish() - began], "s", ".1f")
+        status = _seconds(INBOXRANK, "status", environment=bench.environment)
+        show("status", [status], "s", ".2f")
+        idle = {"worker": worker.ready(), "trainer": bench.launch("trainer").ready()}
+        used = {name: cpu(process) for name, process in idle.items()}
+        time.sleep(IDLE_SECONDS)
+        for name, process in idle.items():
+            share = (cpu(process) - used[name]) / IDLE_SECONDS
+            show(f"An idle {name}'s use of a core", [share], form=".1%")
+
+
+def client(rig: Rig) -> None:
+    events = rig.events[:15_000]
+    with rig.deployment() as bench, Client(bench.connection) as kafka:
+        began = time.monotonic()
+        kafka.publish_all(events)
+        show("Client.publish_all", [len(events) / (time.monotonic() - began)], "events/s")
+        times = []
+        for event in events[:50]:
+            began = time.monotonic()
+            kafka.publish(event)
+            times.append(1_000 * (time.monotonic() - began))
+        show("Client.publish, confirmed", times, "ms", ".1f")
+        worker = bench.launch("worker", "--no-ticks")
+        bench.finish()
+        worker.kill()
+        lists = [ranking.model_dump_json().encode() for ranking in kafka.lists().values()]
+        for users in (len(lists), 10_000):
+            for number in range(len(lists), users):
+                value, key = lists[number % len(lists)], b"%d@corp.example" % number
+                bench.producer.send(bench.connection.rankings_topic, value, key)
+            bench.producer.flush()
+            began = time.monotonic()
+            kafka.lists()
+            show(f"Client.lists, {users:,} users", [time.monotonic() - began], "s", ".2f")
+            watch = _seconds(INBOXRANK, "watch", "--once", "--json", environment=bench.environment)
+            show(f"watch --once --json, {users:,} users", [watch], "s", ".2f")

@@ -1,0 +1,107 @@
+"""From publishing an event to receiving the list that shows it."""
+
+import asyncio
+import gc
+import re
+import time
+from collections import defaultdict
+
+import numpy as np
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+
+from inboxrank.models.events import Message
+from inboxrank.streams.connection import MAX_RECORD_BYTES
+from tests.service.mail import received
+from tests.service.systems import until
+
+from .rig import Bench, Keyed, Rig, cpu, keyed, moment, show
+
+RATE, SECONDS = 500, 6
+IDLE_SECONDS, IDLE_EVENTS = 2.1, 8
+ID = re.compile(rb'"(?:last_event_)?id": ?"(.*?)"')
+
+
+async def _delays(bench: Bench, records: list[Keyed], pause: float) -> list[float]:
+    """Milliseconds from when each was due to be sent. A list answers for all events up to its."""
+    connection, delays = bench.connection, []
+    waiting: dict[bytes, dict[bytes, float]] = defaultdict(dict)
+    options = connection.kafka_options()
+    async with (
+        AIOKafkaProducer(**options, max_request_size=MAX_RECORD_BYTES) as producer,
+        AIOKafkaConsumer(**options, fetch_max_wait_ms=100) as consumer,
+    ):
+        named = [TopicPartition(connection.rankings_topic, n) for n in range(connection.partitions)]
+        consumer.assign(named)
+        await consumer.seek_to_end()
+        await producer.partitions_for(connection.events_topic)
+
+        async def receive() -> None:
+            async for record in consumer:
+                now, sent, found = time.monotonic(), waiting[record.key], ID.search(record.value)
+                while found and found[1] in sent:
+                    delays.append(1_000 * (now - sent.pop(next(iter(sent)))))
+                if len(delays) == len(records):
+                    return
+
+        receiving, began = asyncio.create_task(receive()), time.monotonic() + 0.2
+        for number, (key, value) in enumerate(records, 1):
+            due = began + number * pause
+            await asyncio.sleep(due - time.monotonic())
+            waiting[key][ID.findall(value)[0]] = due
+            await producer.send(connection.events_topic, value, key)
+        await asyncio.wait_for(receiving, 120)
+    return delays
+
+
+def latency(rig: Rig) -> None:
+    """The last of the mail is timed, after the rest has given each user a history."""
+    messages = {(e.user, e.id): e for e in rig.events if isinstance(e, Message)}
+    count = min(RATE * SECONDS, len(messages) // (len(rig.runs) + 2))
+    records = keyed(messages.values())[-(count * len(rig.runs) + IDLE_EVENTS) :]
+    loads = [records[run * count :][:count] for run in rig.runs]
+    timed = set(records)
+    history = [record for record in rig.records if record not in timed]
+    gc.freeze()
+    with rig.deployment() as bench:
+        echo = bench.baseline("echo")
+        moment(echo, "assigned")
+        bench.run(_delays(bench, history[-50:-40], 0.1))
+        _show("An echoing Faust agent", [bench.run(_delays(bench, loads[0], 1 / RATE))])
+    with rig.deployment() as bench:
+        bench.fill(history)
+        bench.launch("worker", "--no-ticks")
+        trainer = bench.launch("trainer")
+        bench.finish()
+        until(lambda: trainer.metric("inboxrank_trainings_total"))
+        began, used = time.monotonic(), cpu(trainer)
+        _show(f"At {RATE} a second", [bench.run(_delays(bench, one, 1 / RATE)) for one in loads])
+        show(
+            "The trainer's use of a core",
+            [(cpu(trainer) - used) / (time.monotonic() - began)],
+            form=".0%",
+        )
+        trainer.kill()
+        show(
+            "After idling",
+            bench.run(_delays(bench, records[-IDLE_EVENTS:], IDLE_SECONDS)),
+            "ms",
+            ".1f",
+        )
+
+
+def _show(name: str, runs: list[list[float]]) -> None:
+    for percentile in (50, 99):
+        values = [float(np.percentile(delays, percentile)) for delays in runs]
+        show(f"{name}, p{percentile}", values, "ms", ".1f")
+
+
+def failover(rig: Rig) -> None:
+    """From killing one of two workers until every partition has given a list again."""
+    with rig.deployment() as bench:
+        pair = [bench.launch("worker") for _ in "ab"]
+        until(lambda: all(len(worker.partitions) == 6 for worker in pair))
+        began = time.time()
+        pair[0].kill()
+        for partition in range(bench.connection.partitions):
+            bench.publish([received(1, f"{partition}@corp.example")], partition=partition)
+        show("A dead worker's users are served again after", [bench.finish() - began], "s", ".1f")
