@@ -70,9 +70,9 @@ def test_a_wrong_token_shows_no_mail_and_a_users_only_their_own(page, embedded, 
     expect(page.get_by_label("Mailbox", exact=True)).to_be_hidden()
 
     page.get_by_role("button", name="Sign out").click()
-    assert "Matter 1" not in page.content()
-    page.reload()
     expect(page.get_by_label("Token")).to_be_visible()
+    assert user not in page.content()
+    assert page.evaluate("localStorage.length") == 0
 
 
 def test_every_control_has_a_key_and_rules_can_be_undone(page, embedded, user):

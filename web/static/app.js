@@ -135,7 +135,10 @@ $("#users").addEventListener("change", ({ target }) => {
   target.blur();
 });
 $("#find-user").addEventListener("input", () => route());
-$("#sign-out").addEventListener("click", () => signOut());
+$("#sign-out").addEventListener("click", () => {
+  session.token = null;
+  location.replace(location.pathname);
+});
 $("#help").addEventListener("click", () => $("#keys").showModal());
 
 const root = document.documentElement;
