@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
+import msgspec
 from pydantic import (
     AwareDatetime,
     BaseModel,
@@ -17,6 +18,8 @@ from pydantic import (
 )
 
 MAX_EVENT_BYTES = 50_000_000
+MAX_STRUCTURE_BYTES = 5_000_000
+"""For all of an event but its `body` and `raw`."""
 MAX_RECIPIENTS = 10_000
 MAX_ADDRESS = 1_000
 MAX_ID = 2_000
@@ -184,10 +187,17 @@ Event = Message | Action | Label | Rule | Profile | Tick | Trained | Forget
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
 
+class _Fields(msgspec.Struct):
+    body: msgspec.Raw = msgspec.Raw()
+    raw: msgspec.Raw = msgspec.Raw()
+
+
 def decode(value: bytes | str) -> Event:
     """The event in a JSON document, or `InvalidEvent`."""
     if len(value) > MAX_EVENT_BYTES:
         raise InvalidEvent(f"event: larger than {MAX_EVENT_BYTES:,} bytes")
+    if len(value) > MAX_STRUCTURE_BYTES:
+        _check_structure(value)
     try:
         return EVENT.validate_json(value)
     except ValidationError as error:
@@ -204,6 +214,17 @@ def validate(fields: dict[str, Any]) -> Event:
 
 def encode(event: Event) -> bytes:
     return EVENT.dump_json(event, exclude_none=True)
+
+
+def _check_structure(value: bytes | str) -> None:
+    """Only text may be huge. Parsed, a list of tiny values takes forty times its size."""
+    try:
+        parts = msgspec.json.decode(value, type=_Fields)
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        raise InvalidEvent("event: not a JSON object, or nested too deeply") from None
+    texts = sum(len(part) for part in (parts.body, parts.raw) if memoryview(part)[:1] == b'"')
+    if len(value) - texts > MAX_STRUCTURE_BYTES:
+        raise InvalidEvent(f"event: larger than {MAX_STRUCTURE_BYTES:,} bytes, less body and raw")
 
 
 def _reason(error: ValidationError) -> str:

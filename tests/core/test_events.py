@@ -22,6 +22,14 @@ def test_unknown_fields_are_ignored_and_null_means_absent():
     assert (event.user, event.to, event.subject) == ("ana@corp.example", [], "")
 
 
+def test_only_text_may_be_huge():
+    size = events.MAX_STRUCTURE_BYTES
+    assert len(decode(json.dumps({**GOOD, "body": "x" * size})).body) == size
+    for field in ("cc", "body", "unknown"):
+        with pytest.raises(InvalidEvent, match="less body and raw"):
+            decode(json.dumps({**GOOD, field: [[]] * (size // 3)}))
+
+
 def test_raw_stands_in_for_the_fields():
     raw = b"From: Raj <raj@corp.example>\r\nMessage-ID: <9@x>\r\nSubject: Hi\r\n\r\nThere?"
     fields = {**GOOD, "id": None, "from": None, "raw": base64.b64encode(raw).decode()}
