@@ -21,6 +21,7 @@ from .scoring import score
 from .truth import Truth
 
 NEWEST_FIRST = "newest first"
+KEEPING_ANSWERED = "MS-LR, keeping answered mail"
 OWN_RANKERS: list[RankerName] = ["adaptive", "mosr", "svm", "newest"]
 Results = dict[str, list[Tally]]
 
@@ -68,8 +69,10 @@ class Study:
         results[NEWEST_FIRST] = [newest_first(truth) for truth in corpus.scored]
         results["random"] = [random_order(truth) for truth in corpus.scored]
         for name, chances in self._baselines(corpus).items():
-            order, results[name] = best_order(list(zip(corpus.scored, chances, strict=True)))
-            self.orders[corpus.name, name] = order
+            scored = list(zip(corpus.scored, chances, strict=True))
+            self.orders[corpus.name, name], results[name] = best_order(scored)
+            if name == "MS-LR":
+                _, results[KEEPING_ANSWERED] = best_order(scored, by_subject=True)
         return results
 
     def adaptive(

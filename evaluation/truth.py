@@ -58,6 +58,12 @@ class Truth:
         }
         """Mail that came while the user was around, and whether it got an answer."""
 
+    def unanswered(self, moment: Moment) -> list[int]:
+        """The waiting mail, less any whose conversation was answered under another subject."""
+        answers = ((i, self.answered.get(i, len(self.times))) for i in reversed(moment.waiting))
+        closed = {self.topics[i]: answer for i, answer in answers if answer <= moment.index}
+        return [i for i in moment.waiting if i > closed.get(self.topics[i], -1)]
+
     def _find_answers(self) -> None:
         waiting: list[int] = []
         day_ends: list[Moment] = []
