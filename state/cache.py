@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from .entry import Entry
 
 # Python's cost of a mailbox, of each of its rows, and of each stored byte of its model.
-MAILBOX_BYTES = 20_000
-ROW_BYTES = 300
+MAILBOX_BYTES = 27_000
+ROW_BYTES = 190
 MODEL_GROWTH = 3
 
 

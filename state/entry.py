@@ -53,7 +53,7 @@ class Entry:
     @classmethod
     def decode(cls, user: str, settings: Settings, reply: list[Any]) -> Self:
         """From the reply of `load.lua`. Damage is noted, not raised, as it is one user's alone."""
-        (revision, stored_format, born, header), patches, (version, inputs, model) = reply
+        (revision, stored_format, born, header), patches, model = reply
         check_format(stored_format)
         if not born:
             return cls(user, Mailbox(user, settings), revision)
@@ -65,14 +65,17 @@ class Entry:
             return cls(user, Mailbox(user, settings), revision, born, damaged=True)
         entry.snapshot_bytes = len(patches[0])
         entry.log_bytes = sum(map(len, patches[1:]))
-        entry.model_version = version or b""
-        if model:
-            try:
-                box.model = codec.decode_model(model)
-                entry.model_inputs, entry.model_bytes = inputs or b"", len(model)
-            except Exception as error:
-                log.error("model is damaged", extra={"user": user, "error": type(error).__name__})
+        entry.take_model(*model)
         return entry
+
+    def take_model(self, version: bytes | None, inputs: bytes | None, data: bytes | None) -> None:
+        """From the fields of the model's key. Ranking goes on without one that is damaged."""
+        self.model_version, self.model_inputs = version or b"", inputs or b""
+        self.model_bytes, self.box.model = len(data or b""), None
+        try:
+            self.box.model = codec.decode_model(data) if data else None
+        except Exception as error:
+            log.error("model is damaged", extra={"user": self.user, "error": type(error).__name__})
 
     def write(self) -> list[Any]:
         """The arguments of `save.lua`. The entry then stands as if the write had passed."""

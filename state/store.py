@@ -79,6 +79,12 @@ class Store:
             Entry.decode(user, settings, reply) for user, reply in zip(users, replies, strict=True)
         ]
 
+    async def read_models(self, entries: Sequence[Entry]) -> None:
+        fields = "version", "inputs", "data"
+        replies = await self.client.run([("HMGET", self.keys(e.user)[2], *fields) for e in entries])
+        for entry, reply in zip(entries, replies, strict=True):
+            entry.take_model(*reply)
+
     async def headers(self, users: Sequence[str]) -> list[Header | None]:
         """None for a user who is unknown, or whose header is damaged."""
         replies = await self.client.run([("HGET", self.keys(user)[0], "header") for user in users])

@@ -76,13 +76,10 @@ class Agent:
         metrics.CACHE_BYTES.set(self.cache.bytes)
 
     async def _apply(self, work: Work, spans: Spans) -> list[Turn]:
-        cached = {user: self.cache.take(user) for user in work}
-        # A `trained` event means that Redis has a newer model than the cache.
-        entries = [
-            entry
-            for user, entry in cached.items()
-            if entry and not any(isinstance(record.event, Trained) for record in work[user])
-        ]
+        entries = [entry for user in work if (entry := self.cache.take(user))]
+        await self.store.read_models(
+            [e for e in entries if any(isinstance(r.event, Trained) for r in work[e.user])]
+        )
         metrics.CACHE_HITS.inc(len(entries))
         found = {entry.user for entry in entries}
         entries += await self._read([user for user in work if user not in found], spans)

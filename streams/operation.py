@@ -13,7 +13,7 @@ class Operation:
     log_level: Literal["debug", "info", "warning", "error"] = setting("info", "Least level logged.")
     session_seconds: float = setting(8.0, "Silence after which Kafka gives up on a process.", 1, 60)
     stall_seconds: float = setting(300.0, "Exit after this long with work but no progress.", 1)
-    cache_mb: int = setting(300, "Worker: memory for mailboxes kept between batches.", 0)
+    cache_mb: int = setting(350, "Worker: memory for mailboxes kept between batches.", 0)
     ticks: bool = setting(True, "Worker: publish ticks for quiet users.")
     accept_loss: bool = setting(False, "Worker: go on though events to read again have expired.")
 

@@ -11,15 +11,15 @@ from msgspec import msgpack
 from inboxrank.models.events import decode
 from inboxrank.state.codec import FORMAT
 
-from .mail import event, office
+from .mail import ANA, event, office
 from .systems import InProcess
 
 FOLDER = Path(__file__).with_name("stored")
 
 
 def make():
-    events = [one for one in office(users=3, days=25) if decode(one).user == _first_user()]
-    user = _first_user()
+    user = ANA
+    events = [one for one in office(users=3, days=25) if decode(one).user == user]
     for number, one in enumerate(map(decode, events[:])):
         if one.type == "received" and number % 2:
             level = 5 if one.sender.endswith("corp.example") else 1
@@ -41,10 +41,6 @@ def make():
             },
             "waiting": sorted(item.id for item in system.load(user).ranking(1_000).items),
         }
-
-
-def _first_user():
-    return decode(office(users=3, days=25)[0]).user
 
 
 if __name__ == "__main__":

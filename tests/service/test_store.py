@@ -1,5 +1,6 @@
 """The stored format, its checks, and the cache."""
 
+import weakref
 from itertools import chain
 
 import pytest
@@ -15,7 +16,7 @@ from inboxrank.state.errors import NewerFormat
 from inboxrank.streams.connection import Connection
 
 from .fixture import FOLDER
-from .mail import ANA, BEN, event, ids, received
+from .mail import ANA, BEN, clean_run, event, ids, received
 from .systems import InProcess
 
 
@@ -94,3 +95,9 @@ def test_the_cache_drops_the_least_recently_used():
     cache.put(cache.take("a@x"))
     cache.put(entry("c@x"))
     assert [kept.user for kept in cache] == ["a@x", "c@x"]
+
+
+def test_a_dropped_mailbox_is_freed_at_once():
+    """The cache's bound holds only if no reference cycle keeps what it evicts."""
+    dropped = weakref.ref(clean_run([received(1)])[ANA].memory)
+    assert dropped() is None
