@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -49,6 +50,8 @@ class Entry:
     changed: bool = False
     retrained: bool = False
     forgotten: bool = False
+    staged: Sequence[Any] = ()
+    """The arguments of `save.lua`."""
 
     @classmethod
     def decode(cls, user: str, settings: Settings, reply: list[Any]) -> Self:
@@ -77,8 +80,11 @@ class Entry:
         except Exception as error:
             log.error("model is damaged", extra={"user": self.user, "error": type(error).__name__})
 
-    def write(self) -> list[Any]:
-        """The arguments of `save.lua`. The entry then stands as if the write had passed."""
+    def stage(self) -> None:
+        """Encode the write for `Store.save`. The entry then stands as if it had passed."""
+        self.staged = self._arguments()
+
+    def _arguments(self) -> list[Any]:
         read = self.revision or b""
         if self.forgotten or not (self.born or self.changed):
             self.revision = self.born = None

@@ -91,8 +91,10 @@ class Store:
         return [_header(reply) for reply in replies]
 
     async def save(self, entries: Sequence[Entry]) -> list[bool]:
-        """Write each user atomically. False: the revision had moved, and the entry is void."""
-        commands = [self._call(SAVE, entry.user, *entry.write()) for entry in entries]
+        """Make each staged write atomically. False: the revision had moved, so drop the entry."""
+        commands = [self._call(SAVE, entry.user, *entry.staged) for entry in entries]
+        for entry in entries:
+            entry.staged = ()
         return [bool(reply) for reply in await self.client.run(commands)]
 
     async def current(self, entries: Sequence[Entry]) -> list[bool]:

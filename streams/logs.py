@@ -44,6 +44,7 @@ def configure(level: str) -> None:
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger(OURS).setLevel(level.upper())
+    logging.getLogger("kafka").setLevel(logging.CRITICAL)  # what matters is raised as well
     if level != "debug":
         # It logs every reconnection. An outage is reported once by the work that it holds up.
         logging.getLogger("aiokafka").setLevel(logging.CRITICAL)

@@ -54,6 +54,7 @@ def _connect(connection: Connection) -> Admin:
     # Whatever stops a first connection, kafka-python raises a timeout and only logs the cause.
     causes = BufferingHandler(1_000)
     library = logging.getLogger("kafka")
+    level, propagate = library.level, library.propagate
     library.setLevel(logging.WARNING)
     library.propagate = False
     library.addHandler(causes)
@@ -70,6 +71,8 @@ def _connect(connection: Connection) -> Admin:
         ) from None
     finally:
         library.removeHandler(causes)
+        library.setLevel(level)
+        library.propagate = propagate
 
 
 def ensure_topics(connection: Connection) -> int:

@@ -72,6 +72,7 @@ class Turn:
                 return self._finish()
             except Exception as error:
                 log.error("ranking failed", extra={"user": entry.user, "error": blame(error)})
+        entry.stage()  # no list can be made of this user, and the others must not wait for one
 
     async def _try(self, record: Record, good: list[bytes]) -> None:
         """With the model and then without it, since a bad model must not cost an event."""
@@ -83,6 +84,7 @@ class Turn:
                 await self._apply(record)
                 _to_json(entry.box.ranking())
                 entry.box.deadline()
+                patch = codec.encode(entry.box.memory.changes())
             except Exception as error:
                 reason = f"ranking failed: {blame(error)}"
                 log.error("ranking failed", extra={"user": entry.user, "error": blame(error)})
@@ -90,7 +92,7 @@ class Turn:
                 entry.box = Mailbox(entry.user, self.mode.settings, memory)
                 entry.changed, self.applied = changed, applied
             else:
-                good.append(codec.encode(entry.box.memory.changes()))
+                good.append(patch)
                 return
         entry.box.model = model
         self._reject(record, reason)
@@ -153,6 +155,7 @@ class Turn:
         self.due = self._due() if self._exists else None
         if not self.mode.every_event:
             self._render()
+        self.entry.stage()
 
     @property
     def _exists(self) -> bool:

@@ -106,6 +106,21 @@ def test_an_event_that_breaks_the_list_rather_than_the_mailbox_is_found(monkeypa
         assert_as_a_clean_run(system, [received(1), received(3)])
 
 
+def test_an_event_that_leaves_state_which_cannot_be_stored_is_found(monkeypatch):
+    original = Mailbox.apply
+
+    def apply(self, event, now):
+        if event.subject == "Poison":
+            self.memory.seen.put(2**70, 0)
+        return original(self, event, now)
+
+    with InProcess() as system:
+        monkeypatch.setattr(Mailbox, "apply", apply)
+        system.feed(received(1), received(2, subject="Poison"), received(3))
+        assert len(system.dead) == 1
+        assert_as_a_clean_run(system, [received(1), received(3)])
+
+
 @pytest.mark.parametrize("damage", ["bytes", "contents"])
 def test_a_bad_model_stops_neither_ranking_nor_the_next_training(damage):
     model = Model(version=7)

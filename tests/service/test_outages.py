@@ -134,6 +134,21 @@ def test_a_new_service_begins_wherever_the_topic_does(deploy):
     assert_as_a_clean_run(system, [received(2)])
 
 
+def test_offsets_that_kafka_uses_again_are_not_taken_for_repeats(deploy):
+    system = deploy(partitions=1)
+    worker = system.worker()
+    system.feed(received(1), received(2))
+    assert worker.stop() == 0
+    with topics.admin(system.connection) as client:
+        client.delete_groups([system.connection.worker_group])
+        client.delete_topics([system.connection.events_topic])
+        until(lambda: system.connection.events_topic not in client.list_topics())
+    system = deploy(partitions=1)
+    system.worker()
+    system.feed(received(3))
+    assert_as_a_clean_run(system, [received(1), received(2), received(3)])
+
+
 @pytest.mark.parametrize("topic", ["rankings_topic", "dead_topic"])
 def test_a_refused_list_or_dead_letter_is_never_skipped(deploy, topic):
     system = deploy(partitions=1)

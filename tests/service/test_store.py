@@ -70,6 +70,7 @@ def test_a_write_or_a_model_from_before_a_forget_is_refused_even_if_the_user_is_
         system.feed(event("forget"), received(1))
         assert not system.run(system.store.save_model(stale, Model(version=1)))
         stale.changed = True
+        stale.stage()
         assert system.run(system.store.save([stale])) == [False]
 
 
