@@ -68,6 +68,8 @@ def kafka_app(connection: Connection, group: str, operation: Operation) -> App:
         broker_commit_interval=1.0,
         broker_commit_every=None,
         consumer_auto_offset_reset="earliest",
+        # A group that forms while a broker starts can find no partitions, and a refresh mends that.
+        consumer_metadata_max_age_ms=5_000,
         consumer_max_fetch_size=FETCH_BYTES,
         stream_buffer_maxsize=256,
         table_standby_replicas=0,

@@ -42,6 +42,12 @@ class Reader:
     async def committed(self, partition: int) -> int | None:
         return await self._consumer.committed(self._named(partition))
 
+    async def pending(self) -> dict[int, int]:
+        """The group's offset in each partition that it has not read to the end."""
+        ends = await self.ends(self._consumer.partitions_for_topic(self._topic) or ())
+        read = {p: await self.committed(p) or await self.beginning(p) for p in ends}
+        return {number: offset for number, offset in read.items() if offset < ends[number]}
+
     async def read(
         self, partition: int, start: int, end: int, limit: int
     ) -> tuple[list[Record], int]:

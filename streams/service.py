@@ -43,6 +43,7 @@ class Service(ABC):
         self.positions: dict[int, int] = {}
         """For partitions held, the offset before which all is handled."""
         self._last_round: dict[int, tuple[int, int]] = {}
+        self._pending: dict[int, int] = {}
 
     @abstractmethod
     async def handle(self, records: list[Record]) -> None:
@@ -128,9 +129,17 @@ class Service(ABC):
             self.health.checked(f"{self.topic} ends before the offsets read: reset the group")
             return {}
         self.health.checked()
-        if all(self.positions[number] >= end for number, end in ends.items()):
+        if not held:
+            await self._stand_by()
+        elif all(self.positions[number] >= end for number, end in ends.items()):
             self.health.progressed()
         return ends
+
+    async def _stand_by(self) -> None:
+        """Holding nothing is healthy only while the rest of the group does the work."""
+        before, self._pending = self._pending, await self.reader.pending()
+        if not self._pending or self._pending != before:
+            self.health.progressed()
 
     async def _past_empty_offsets(self, partition: int, start: int, end: int) -> int:
         """A lag that does not move may be only a transaction's marker, which Faust never shows."""
