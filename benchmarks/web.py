@@ -7,6 +7,7 @@ The load, the server and any worker, Kafka and Redis share this machine.
 
 import asyncio
 import json
+import subprocess
 import sys
 import tempfile
 import time
@@ -21,7 +22,7 @@ from inboxrank.models.events import encode
 from inboxrank.sources.invented import END, company
 from scripts.servers import HOST, Kafka, Redis, free_port
 
-USERS, DAYS, PAGES, RUNS, REQUESTS, CHUNK = 50, 30, 200, 3, 1_000, 500
+USERS, DAYS, PAGES, RUNS, REQUESTS, CHUNK = 50, 21, 200, 3, 1_000, 500
 TOKEN = "a-token-for-the-benchmark"
 LAST = "<last@corp.example>"
 
@@ -30,17 +31,20 @@ LAST = "<last@corp.example>"
 async def command(*arguments: str) -> AsyncIterator[None]:
     """Runs the block once the command answers on the port that its arguments end with."""
     program = Path(sys.executable).with_name("inboxrank")
-    quiet = asyncio.subprocess.DEVNULL
-    process = await asyncio.create_subprocess_exec(program, *arguments, stdout=quiet, stderr=quiet)
     path = "healthz" if arguments[0] == "serve" else "readyz"
-    try:
-        async with asyncio.timeout(60), aiohttp.ClientSession() as http:
-            while not await answers(http, f"http://{HOST}:{arguments[-1]}/{path}"):
-                await asyncio.sleep(0.1)
-        yield
-    finally:
-        process.kill()
-        await process.wait()
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        subprocess.Popen([program, *arguments], stdout=log, stderr=log) as process,
+    ):
+        try:
+            async with aiohttp.ClientSession() as http:
+                while not await answers(http, f"http://{HOST}:{arguments[-1]}/{path}"):
+                    if process.poll() is not None:
+                        raise RuntimeError(Path(log.name).read_text())
+                    await asyncio.sleep(0.1)
+            yield
+        finally:
+            process.kill()
 
 
 async def answers(http: aiohttp.ClientSession, url: str) -> bool:
@@ -57,10 +61,10 @@ async def read_on(response: aiohttp.ClientResponse) -> None:
 
 
 async def run(flags: list[str], users: list[str], events: list[bytes], pages: int) -> list[float]:
-    """Events a second, and the median and 99th percentile of a list's milliseconds after that."""
+    """Events a second, a list's median milliseconds meanwhile, and its median and p99 after."""
     port = str(free_port())
     async with AsyncExitStack() as stack, asyncio.timeout(300):
-        if "--broker" in flags:
+        if flags[flags.index("--broker") + 1]:
             await stack.enter_async_context(
                 command("worker", *flags, "--http-port", str(free_port()))
             )
@@ -76,13 +80,24 @@ async def run(flags: list[str], users: list[str], events: list[bytes], pages: in
             async with http.get(f"/api/users/{user}/ranking") as response:
                 return await response.read()
 
+        async def timed(request: int) -> float:
+            start = time.perf_counter()
+            await ranking(users[request % USERS])
+            return 1_000 * (time.perf_counter() - start)
+
+        async def probe(times: list[float]) -> None:
+            while True:
+                times.append(await timed(len(times)))
+                await asyncio.sleep(0.1)
+
         for page in range(pages):
             stream = await http.get(
                 f"/api/users/{users[page % USERS]}/stream", raise_for_status=True
             )
             stack.callback(asyncio.create_task(read_on(stream)).cancel)
 
-        start = time.perf_counter()
+        busy: list[float] = []
+        probing, start = asyncio.create_task(probe(busy)), time.perf_counter()
         for first in range(0, len(events), CHUNK):
             body = b"[%s]" % b",".join(events[first : first + CHUNK])
             await (await http.post("/api/events", data=body, raise_for_status=True)).read()
@@ -90,13 +105,10 @@ async def run(flags: list[str], users: list[str], events: list[bytes], pages: in
             while json.loads(await ranking(user)).get("last_event_id") != LAST:
                 await asyncio.sleep(0.02)
         rate = len(events) / (time.perf_counter() - start)
+        probing.cancel()
 
-        times = []
-        for request in range(REQUESTS):
-            start = time.perf_counter()
-            await ranking(users[request % USERS])
-            times.append(1_000 * (time.perf_counter() - start))
-        return [rate, median(times), quantiles(times, n=100)[-1]]
+        idle = [await timed(request) for request in range(REQUESTS)]
+        return [rate, median(busy), median(idle), quantiles(idle, n=100)[-1]]
 
 
 def measure(name: str, flags: list[str]) -> None:
@@ -110,18 +122,18 @@ def measure(name: str, flags: list[str]) -> None:
             prefix = ["--prefix", f"web-{number}-{pages}"]
             runs.append(asyncio.run(run([*flags, *prefix], users, events, pages)))
     for pages, runs in results.items():
-        rates, medians, tails = zip(*runs, strict=True)
+        rates, *times = zip(*runs, strict=True)
         print(
             f"| {name} | {pages} | {median(rates):,.0f} ({min(rates):,.0f} to {max(rates):,.0f}) "
-            f"| {median(medians):.2f} | {median(tails):.2f} |",
+            f"| {' | '.join(f'{median(column):.2f}' for column in times)} |",
             flush=True,
         )
 
 
 def main() -> None:
     print(f"{USERS} users and {DAYS} days of invented mail. The median of {RUNS} runs.\n")
-    print("| Mode | Open pages | Events/s ranked | List, median ms | List, p99 ms |")
-    print("| --- | --- | --- | --- | --- |")
+    print("| Mode | Open pages | Events/s ranked | List meanwhile, ms | List after, ms | p99 |")
+    print("| --- | --- | --- | --- | --- | --- |")
     with (
         tempfile.TemporaryDirectory() as folder,
         Redis(Path(folder, "redis")) as redis,

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 INVENTED = "All of this mail is invented. It shows how lists move, not how good they are."
 NEXT = "Next: `inboxrank demo --web`, or `inboxrank replay MBOX --user YOU` on your own mail."
-LIVE_ON_TERMINAL = timedelta(days=2.4)
+LIVE_ON_TERMINAL = timedelta(days=1.3)
 LIVE_ON_PAGE = timedelta(days=14.3)
-FRAME_SECONDS = 0.45
+FRAME_SECONDS = 0.4
 PAGE_SECONDS = 0.7
 
 
