@@ -77,7 +77,7 @@ def _teach(box: "Mailbox", message: int, known: Known, name: str, value: float) 
     elif name == "starred":
         outcomes.starred(message, known.sender)
     elif name == "unstarred":
-        outcomes.regard(known.sender, -min(0.5, max(0, box.habits.contact(known.sender).regard)))
+        outcomes.regard(known.sender, min(0.0, box.habits.contact(known.sender).regard))
     elif name == "spam":
         outcomes.junked(message, known.sender)
     elif name == "done":

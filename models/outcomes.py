@@ -16,7 +16,6 @@ SITTINGS_TO_IGNORE = 2
 AWAY = 3 * DAY
 """Mail that the user had no chance to see for this long says nothing of their interest."""
 EXPLICIT_WEIGHT = 5.0
-MAX_REGARD = 3.0
 
 
 class Outcomes:
@@ -70,29 +69,29 @@ class Outcomes:
     def starred(self, key: int, sender: str) -> None:
         self._teach(key, 1.0, EXPLICIT_WEIGHT)
         self.derive(key, 5)
-        self.regard(sender, 0.5)
+        self.regard(sender, max(1.0, self._habits.contact(sender).regard))
 
     def junked(self, key: int, sender: str) -> None:
         """Held against this sender alone, and only if the user has never written to them."""
         self._memory.pending.drop(key)
         self.derive(key, 1)
         if not self._habits.contact(sender).sent:
-            self.regard(sender, -2.0)
+            self.regard(sender, -4.0)
 
     def labelled(self, key: int, sender: str, level: int) -> None:
         memory = self._memory
         example = memory.examples.get(key)
-        earlier = example.level if example and example.explicit else 3
         self._teach(key, (level - 1) / 4 if level > 2 else 0.0, EXPLICIT_WEIGHT)
-        self.regard(sender, 0.5 * (level - earlier))
+        self.regard(sender, level - 3)
         if example:
             example.level, example.explicit = level, True
             memory.examples.put(key, example)
             memory.head.untrained = True
 
-    def regard(self, sender: str, change: float) -> None:
+    def regard(self, sender: str, told: float) -> None:
+        """Move the sender's log-odds half way to what the user has just told us."""
         contact = self._habits.contact(sender)
-        contact.regard = max(-MAX_REGARD, min(MAX_REGARD, contact.regard + change))
+        contact.regard = (contact.regard + told) / 2
         self._habits.save(sender, contact)
 
     def derive(self, key: int, level: int) -> None:

@@ -1,5 +1,6 @@
 """What a ranker is, and the three plain ones: `newest`, `svm` and `mosr`."""
 
+import weakref
 from typing import TYPE_CHECKING, NamedTuple
 
 from .rows import Waiting
@@ -28,7 +29,7 @@ class Ranker:
     """
 
     def __init__(self, box: "Mailbox") -> None:
-        self.box = box
+        self.box: Mailbox = weakref.proxy(box)  # no cycle, so an evicted mailbox is freed at once
 
     def replies(self, items: list[Waiting]) -> Scores:
         raise NotImplementedError

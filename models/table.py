@@ -1,6 +1,7 @@
 """Containers that remember what changed in them, so that only that is written back."""
 
 from collections.abc import Mapping
+from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -51,6 +52,12 @@ class Table(dict[K, V]):
                 self[key] = row
 
 
+@cache
+def _zeros(size: int) -> NDArray[np.float32]:
+    """Shared by all users who have learned nothing yet."""
+    return np.frombuffer(bytes(4 * size), np.float32)
+
+
 class Weights:
     """A long vector that changes a few places at a time."""
 
@@ -58,13 +65,13 @@ class Weights:
     _STORED = np.dtype([("place", "<u2"), ("value", "<f4")])
 
     def __init__(self, size: int) -> None:
-        self.values = np.zeros(size, np.float32)
+        self.values = _zeros(size)
         self._touched: NDArray[np.bool_] | None = None
 
     def add(self, places: NDArray[np.intp], step: float | NDArray[np.float64]) -> None:
         if self._touched is None:
             self._touched = np.zeros(len(self.values), np.bool_)
-        self.values[places] += step
+        self._own()[places] += step
         self._touched[places] = True
 
     def changes(self) -> bytes:
@@ -77,7 +84,12 @@ class Weights:
     def replay(self, changes: bytes) -> None:
         if changes:
             stored = np.frombuffer(changes, self._STORED)
-            self.values[stored["place"]] = stored["value"]
+            self._own()[stored["place"]] = stored["value"]
+
+    def _own(self) -> NDArray[np.float32]:
+        if not self.values.flags.writeable:
+            self.values = self.values.copy()
+        return self.values
 
     def _pack(self, places: NDArray[np.intp]) -> bytes:
         stored = np.empty(len(places), self._STORED)

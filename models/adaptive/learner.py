@@ -1,5 +1,6 @@
 """Scores a message on arrival, and corrects the prior with what this user then does."""
 
+from functools import cache
 from math import exp, sqrt
 from typing import NamedTuple, TypeVar
 
@@ -40,10 +41,13 @@ def sigmoid(log_odds: float) -> float:
 class Learner:
     def __init__(self, memory: Memory, prior: Prior) -> None:
         self._memory, self._prior = memory, prior
-        self._arrival = named(arrival.FEATURES, prior.arrival.inputs)
-        self._departure = named(departure.FEATURES, prior.follow_up.inputs)
-        self._places = np.arange(WORD_WEIGHTS, WORD_WEIGHTS + len(self._arrival))
-        self._personal = memory.weights.values[WORD_WEIGHTS : WORD_WEIGHTS + len(self._arrival)]
+        self._arrival, self._departure, self._places = _layout(
+            tuple(prior.arrival.inputs), tuple(prior.follow_up.inputs)
+        )
+
+    @property
+    def _personal(self) -> NDArray[np.float32]:
+        return self._memory.weights.values[WORD_WEIGHTS : WORD_WEIGHTS + len(self._places)]
 
     def arrive(self, situation: Arrival) -> Verdict:
         if self._memory.head.prior != self._prior.identity:
@@ -51,14 +55,14 @@ class Learner:
         net = self._prior.arrival.net
         values = [feature.compute(situation) for feature in self._arrival]
         x = net.standardise(np.array(values, np.float64))
-        hidden = net.hidden(x)
+        hidden, personal = net.hidden(x), self._personal
         bulk = _is_bulk(situation)
         prior = float(net.outputs(x, hidden)[0]) + bulk * BULK
         words = self._words(_word_places(situation.tokens))
-        score = prior + float(x @ self._personal) + words + situation.contact.surprise
+        score = prior + float(x @ personal) + words + situation.contact.surprise
 
         raised = score > situation.base_logit
-        pulls = x * (net.slopes(hidden, 0) + self._personal)
+        pulls = x * (net.slopes(hidden, 0) + personal)
         reasons = _reasons(self._arrival, situation, values, pulls, raised)
         if abs(situation.contact.surprise) > 0.5:
             record = arrival.record(situation, situation.contact.surprise > 0)
@@ -107,6 +111,15 @@ class Learner:
             pending.features = b""
             memory.pending.put(key, pending)
         memory.head.prior = self._prior.identity
+
+
+@cache
+def _layout(
+    arriving: tuple[str, ...], departing: tuple[str, ...]
+) -> tuple[list[Feature[Arrival]], list[Feature[Departure]], NDArray[np.intp]]:
+    """A prior's features, and the places of a user's weights for the first kind."""
+    places = WORD_WEIGHTS + np.arange(len(arriving))
+    return named(arrival.FEATURES, arriving), named(departure.FEATURES, departing), places
 
 
 def _word_places(tokens: bytes) -> NDArray[np.intp]:

@@ -59,19 +59,41 @@ class Labels:
         if self.explicit.all() or not self.explicit.any():
             return weight
         sender = np.unique(self.sender, return_inverse=True)[1]
-        clusters = int(cluster.max()) + 1
-        labelled = cluster[self.explicit]
-        once_each = np.unique(sender[self.explicit], return_index=True)[1]
-        is_team = np.bincount(labelled, minlength=clusters) >= TEAM_LABELS
-        is_team &= np.bincount(labelled[once_each], minlength=clusters) >= TEAM_SENDERS
-        is_team[0] = False
+        is_team = self._teams(cluster)
         weight[self._overruled(sender) | (self._overruled(cluster) & is_team[cluster])] = 0
         explicit = self.explicit_count
         weight[self.explicit] = np.clip((weight.sum() - explicit) / explicit, *EXPLICIT_WEIGHT)
         return weight
 
+    def rated(self, cluster: Ints) -> tuple[dict[int, tuple[int, int]], dict[int, tuple[int, int]]]:
+        """The range of the explicit labels of each sender, and of each team."""
+        if not self.explicit.any():
+            return {}, {}
+        keys, sender = np.unique(self.sender, return_inverse=True)
+        by_sender, by_cluster = (
+            list(zip(*(bound.tolist() for bound in self._ranges(party)), strict=True))
+            for party in (sender, cluster)
+        )
+        return (
+            {key: span for key, span in zip(keys.tolist(), by_sender, strict=True) if span[1]},
+            {team: by_cluster[team] for team in np.flatnonzero(self._teams(cluster)).tolist()},
+        )
+
+    def _teams(self, cluster: Ints) -> NDArray[np.bool_]:
+        """Which clusters have enough explicit labels to speak for all of their members."""
+        clusters, labelled = int(cluster.max()) + 1, cluster[self.explicit]
+        once_each = np.unique(self.sender[self.explicit], return_index=True)[1]
+        is_team = np.bincount(labelled, minlength=clusters) >= TEAM_LABELS
+        is_team &= np.bincount(labelled[once_each], minlength=clusters) >= TEAM_SENDERS
+        is_team[0] = False
+        return is_team
+
     def _overruled(self, party: Ints) -> NDArray[np.bool_]:
+        lowest, highest = self._ranges(party)
+        return (highest[party] > 0) & ((self.level < lowest[party]) | (self.level > highest[party]))
+
+    def _ranges(self, party: Ints) -> tuple[Ints, Ints]:
         lowest, highest = np.full(party.max() + 1, LEVELS), np.zeros(party.max() + 1, np.int64)
         np.minimum.at(lowest, party[self.explicit], self.level[self.explicit])
         np.maximum.at(highest, party[self.explicit], self.level[self.explicit])
-        return (highest[party] > 0) & ((self.level < lowest[party]) | (self.level > highest[party]))
+        return lowest, highest

@@ -122,6 +122,10 @@ class Model(Struct):
     seed_mass: bytes = b""
     """The weight of their labels at each level, as float32: where LSPR starts."""
     progress: Progress = field(default_factory=Progress)
+    rated_senders: dict[int, tuple[int, int]] = field(default_factory=dict)
+    """The lowest and highest explicit label, by `contact_key`."""
+    rated_teams: dict[int, tuple[int, int]] = field(default_factory=dict)
+    """The same, by cluster."""
 
     def level(self, sender: str, tokens: bytes, in_degree: float, out_degree: float) -> int | None:
         """A message's level, or None with too few labels. The degrees are divided by N."""
@@ -136,6 +140,16 @@ class Model(Struct):
         )
         (cluster,) = _CLUSTER.unpack_from(directory.clusters, row * _CLUSTER.size)
         return self.classifier.level(tokens, social, cluster)
+
+    def rated(self, sender: str) -> tuple[int, int] | None:
+        """The range of levels that the user has given to this sender, or else to their team."""
+        rated = self.rated_senders.get(contact_key(sender))
+        if rated is None and self.rated_teams:
+            place = self.directory.row(sender)
+            if place < len(self.directory.keys) // 8:
+                (cluster,) = _CLUSTER.unpack_from(self.directory.clusters, place * _CLUSTER.size)
+                rated = self.rated_teams.get(cluster)
+        return rated
 
     def signals(self, sender: str) -> Sequence[float]:
         """The sender's `SIGNALS`. A stranger has the median cluster and the mean LSPR vector."""

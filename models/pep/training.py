@@ -64,6 +64,7 @@ def _refresh(model: Model, network: Network, labels: Labels, same_links: bool) -
     model.seed_keys = table.keys[seeds].astype("<u8").tobytes()
     model.seed_mass = mass[seeds].astype("<f4").tobytes()
     model.directory, model.labels = table.pack(), labels.explicit_count
+    model.rated_senders, model.rated_teams = labels.rated(table.cluster[sender])
 
 
 def _fit(model: Model, social: Social, labels: Labels, sample: Sample) -> None:

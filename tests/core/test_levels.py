@@ -42,6 +42,17 @@ def test_an_unlabelled_member_gets_their_teams_level(ranker):
     assert [(item.id, item.level) for item in inbox.items()] == [(high, 5), (low, 1)]
 
 
+def test_labels_on_one_sender_do_not_set_the_level_of_others():
+    inbox = Inbox()
+    inbox.work(15, answers=[RAJ], ignores=[LEE, KIM])
+    for _ in range(6):
+        inbox.event("label", id=inbox.receive(LEE), level=4)
+    inbox.train()
+    rated, other = inbox.item(inbox.receive(LEE)), inbox.item(inbox.receive(KIM))
+    assert (rated.level, rated.reasons[0]) == (4, "Like mail that you rated 4 of 5")
+    assert not any("rated" in reason for reason in other.reasons)
+
+
 def test_without_a_model_the_svm_ranker_is_cautious_and_newest_first():
     inbox = Inbox("svm")
     ids = [inbox.receive(RAJ), inbox.receive(LEE)]
