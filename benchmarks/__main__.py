@@ -6,6 +6,7 @@ INBOXRANK_TEST_BROKER and INBOXRANK_TEST_REDIS, or else a pair started for the r
 
 import argparse
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
+from inboxrank.streams.process import tune
 from scripts.servers import Kafka, Redis
 
 from . import commands, growth, latency, storage, throughput
@@ -46,6 +48,8 @@ def main() -> None:
     given = parser.parse_args()
     if unknown := set(given.rows) - set(names):
         parser.error(f"no such row: {', '.join(unknown)}")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers are ended too
+    tune()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         broker, redis = os.getenv("INBOXRANK_TEST_BROKER"), os.getenv("INBOXRANK_TEST_REDIS")

@@ -34,13 +34,14 @@ def embedded(bench: Bench, training: bool = True) -> InProcess:
 
 def load(rig: Rig) -> None:
     """Timed after each of the last events, so with the log of patches at every length."""
-    events, times, bare = history(rig, HISTORY), [], []
+    events, times, costs, bare = history(rig, HISTORY), [], [], []
     user = events[0].user
 
     async def measure(store: Store) -> None:
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.thread_time()
         box = await store.load(user, Settings())
         loaded = time.perf_counter()
+        costs.append(1_000 * (time.thread_time() - used))
         await store.client.redis.lrange(store.keys(user)[1], 0, -1)
         times.append(1_000 * (loaded - began))
         bare.append(1_000 * (time.perf_counter() - loaded))
@@ -52,6 +53,7 @@ def load(rig: Rig) -> None:
             system.feed(event)
             system.run(measure(system.store))
     show(f"Loading a user with {HISTORY:,} messages", times, "ms", ".1f")
+    show("The same", costs, "CPU ms", ".1f")
     show("Fetching the bytes alone", bare, "ms", ".1f")
 
 

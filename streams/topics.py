@@ -67,7 +67,7 @@ def _connect(connection: Connection) -> Admin:
             ) from None
         raise ServiceError(
             f"Cannot connect to Kafka at {connection.broker}: "
-            "check the address, and the TLS and SASL settings"
+            "check the address, the TLS settings, and any user name and password"
         ) from None
     finally:
         library.removeHandler(causes)
