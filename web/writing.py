@@ -13,6 +13,7 @@ from .access import UNKNOWN, Issuer, Owner, Service, SignedIn, allow, operator
 from .tokens import TOKEN_DAYS
 
 MAX_EVENTS = 1_000
+MAX_ARRAY_BYTES = 10_000_000
 MAX_FEEDBACK_BYTES = 20_000
 SNOOZE = timedelta(days=1)
 ANY_EVENT = {"$ref": "#/components/schemas/Event"}
@@ -42,6 +43,8 @@ async def events(request: Request, bearer: SignedIn, backend: Service) -> Accept
     """Publish an event, or an array of them. If one is invalid, none is published."""
     body = await _body(request, MAX_EVENT_BYTES)
     many = body.lstrip().startswith(b"[")
+    if many and len(body) > MAX_ARRAY_BYTES:
+        raise HTTPException(413, f"An array is at most {MAX_ARRAY_BYTES:,} bytes: send fewer")
     parts = _parsed(body, list[msgspec.Raw]) if many else [body]
     if len(parts) > MAX_EVENTS:
         raise HTTPException(413, f"At most {MAX_EVENTS:,} events go in one request")

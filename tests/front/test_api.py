@@ -158,8 +158,9 @@ def test_other_sites_and_hosts_are_refused(embedded):
         (b"[" * 100_000, 422, "body:"),
         (json.dumps([mail("a@b.example", 1), {"type": "tick"}]).encode(), 422, "[1] user:"),
         (json.dumps([{}] * 1_001).encode(), 413, "At most 1,000"),
+        (b"[" + b"0," * 5_000_000, 413, "An array is at most"),
     ],
-    ids=["empty", "cut", "deep", "invalid", "many"],
+    ids=["empty", "cut", "deep", "invalid", "many", "large"],
 )
 def test_bad_events_get_one_clear_line(embedded, body, status, detail):
     answer = embedded.http.post("/api/events", content=body)

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import signal
 import subprocess
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -86,6 +87,15 @@ def test_lists_come_out_while_standard_input_is_open_and_a_closed_pipe_is_quiet(
         assert process.stderr.read() == b""
 
 
+def test_an_interrupt_ends_a_replay_without_a_traceback(tmp_path):
+    path = events_file(tmp_path, [mail(ANA, 1), mail(ANA, 59)])
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    with running("replay", path, "--speed", "1", "--rankings", "-", **pipes) as process:
+        assert json.loads(process.stdout.readline())["waiting"] == 1
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().strip() == b"Aborted!"
+
+
 def test_mail_text_cannot_steer_a_terminal(tmp_path):
     path = events_file(tmp_path, [mail(ANA, 1, subject=HOSTILE)])
     shown = on_a_terminal("replay", path)
@@ -98,7 +108,6 @@ def test_mail_text_cannot_steer_a_terminal(tmp_path):
     [
         (["--rankings", "mail.jsonl"], "would be overwritten"),
         (["--rankings", "no/such/folder"], "Cannot write"),
-        (["--rankings", "-", "--broker", "127.0.0.1:1"], "is for an embedded replay"),
         (["--speed", "0"], "--speed"),
     ],
 )
@@ -122,6 +131,7 @@ def test_replay_to_a_broker_then_watch_and_subscribe(tmp_path, services, prefix)
     path = events_file(tmp_path, [mail(ANA, 1), mail(MEI, 2), mail(ANA, 3, subject=HOSTILE)])
     connection = Connection(services.broker, prefix=prefix, partitions=2)
     with worker(services, prefix) as flags, Client(connection) as client:
+        assert "is for an embedded replay" in run("replay", path, "--rankings", "-", *flags).stderr
         assert "Published 3 events" in run("replay", path, *flags).stdout
         until(lambda: sorted(ranking.waiting for ranking in client.lists().values()) == [1, 2])
 
@@ -139,7 +149,7 @@ def test_replay_to_a_broker_then_watch_and_subscribe(tmp_path, services, prefix)
         assert list(client.lists()) == [MEI]
 
 
-def test_the_client_keys_cuts_and_confirms(tmp_path, need, prefix):
+def test_the_client_keys_cuts_confirms_and_outlives_an_outage(tmp_path, need, prefix):
     need(*Kafka.programs, "kcat")
     with (
         Kafka(tmp_path) as kafka,
@@ -152,6 +162,17 @@ def test_the_client_keys_cuts_and_confirms(tmp_path, need, prefix):
         key, value = subprocess.check_output(read, text=True).split(" ", 1)
         assert (key, json.loads(value)["body"]) == (ANA, "é" * BODY_READ)
 
+        batches = client.batches()
+        assert next(batches) == []
         kafka.kill()
         with pytest.raises(ServiceError, match="did not confirm"):
             client.publish(mail(ANA, 2))
+
+        kafka.start()
+        write = ["kcat", "-b", kafka.broker, "-t", f"{prefix}.rankings", "-PZ", "-K", " "]
+        subprocess.run(write, input=f"{ANA} \n", text=True, check=True)
+        assert [(update.user, update.record) for update in next(filter(None, batches))] == [
+            (ANA, None)
+        ]
+        client.publish(mail(ANA, 3))
+        assert "Matter 3" in subprocess.check_output(read, text=True)
