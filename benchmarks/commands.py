@@ -8,10 +8,11 @@ import time
 
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
+from inboxrank.sources.invented import company
 from inboxrank.streams.client import Client
 from tests.service.systems import INBOXRANK
 
-from .rig import Rig, cpu, show
+from .rig import Rig, cpu, keyed, show
 
 IDLE_SECONDS = 10
 PLAIN = {name: value for name, value in os.environ.items() if not name.startswith("INBOXRANK_")}
@@ -19,7 +20,9 @@ PLAIN = {name: value for name, value in os.environ.items() if not name.startswit
 
 def _seconds(*command: str, environment: dict[str, str] = PLAIN) -> float:
     began = time.monotonic()
-    subprocess.run(command, env=environment, check=True, capture_output=True)
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if result.returncode:
+        raise SystemExit(result.stderr)
     return time.monotonic() - began
 
 
@@ -47,7 +50,7 @@ def embedded(rig: Rig) -> None:
 
 
 def start(rig: Rig) -> None:
-    one, some = rig.file("one", rig.records[:1]), rig.file("some", rig.records[:3_000])
+    one, some = rig.file("one", rig.records[:1]), rig.file("some", keyed(company()))
     for name, command in {
         "Python doing nothing": (sys.executable, "-c", "pass"),
         "--help": (INBOXRANK, "--help"),
@@ -57,7 +60,7 @@ def start(rig: Rig) -> None:
         show(name, [_seconds(*command) for _ in rig.runs], "s", ".2f")
     report = ("--quick", "--output", str(rig.folder / "report"))
     show(
-        "evaluate --quick, 3,000 events",
+        "evaluate --quick, six invented mailboxes",
         [_seconds(INBOXRANK, "evaluate", some, *report)],
         "s",
         ".1f",
