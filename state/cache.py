@@ -26,6 +26,9 @@ class Cache:
     def __len__(self) -> int:
         return len(self._entries)
 
+    def __contains__(self, user: str) -> bool:
+        return user in self._entries
+
     def __iter__(self) -> Iterator[Entry]:
         return (entry for entry, _ in self._entries.values())
 

@@ -15,7 +15,9 @@ from .errors import NewerFormat
 
 log = logging.getLogger(__name__)
 
-MIN_LOG_BYTES = 8_192
+MIN_LOG_BYTES = 32_000
+PATCH_BYTES = 2_000
+"""Added to each patch's size, since many small ones are slower to load than one large."""
 
 
 def new_revision() -> bytes:
@@ -67,7 +69,7 @@ class Entry:
             log.error("state is damaged", extra={"user": user, "error": type(error).__name__})
             return cls(user, Mailbox(user, settings), revision, born, damaged=True)
         entry.snapshot_bytes = len(patches[0])
-        entry.log_bytes = sum(map(len, patches[1:]))
+        entry.log_bytes = sum(PATCH_BYTES + len(patch) for patch in patches[1:])
         entry.take_model(*model)
         return entry
 
@@ -106,11 +108,11 @@ class Entry:
         return [self.model_version, self.model_inputs, data]
 
     def _patch(self) -> tuple[bytes, bytes]:
-        """A snapshot is paid for by as many bytes of patches, so the cost of an event is flat."""
+        """Snapshots come further apart as they grow, so the cost of an event is flat."""
         changes = self.box.memory.changes()
         if self.snapshot_bytes:
             patch = codec.encode(changes)
-            self.log_bytes += len(patch)
+            self.log_bytes += PATCH_BYTES + len(patch)
             if self.log_bytes <= max(self.snapshot_bytes, MIN_LOG_BYTES):
                 return b"append", patch
         snapshot = codec.compress(codec.encode(self.box.memory.snapshot()))

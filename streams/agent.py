@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import compress, groupby
 from operator import attrgetter
@@ -24,6 +24,8 @@ from .turn import Mode, Turn
 log = logging.getLogger(__name__)
 
 BATCH_EVENTS = 2_000
+BATCH_LOADS = 64
+"""Mailboxes read at once. They are held beside the cache, so this bounds memory."""
 PAUSE_SECONDS = 1.0
 Work = dict[str, list[Record]]
 
@@ -49,14 +51,31 @@ class Agent:
         """Return when the records may be acknowledged. Raises `Behind` or `ServiceError`."""
         for record in records:
             record.decode()
-        # All that precedes a forget is checkpointed before the user is erased, so that no later
-        # reading of it can bring them back.
-        for _, run in groupby(records, key=lambda record: isinstance(record.event, Forget)):
-            await self.patiently(partial(self._commit, list(run)))
+        for run in self._runs(records):
+            await self.patiently(partial(self._commit, run))
         metrics.LATENCY.observe(max(0, time.time() - records[0].millis / 1_000))
 
     async def republish(self, users: Iterable[str]) -> None:
         await self.patiently(partial(self._commit, [], list(users)))
+
+    def _runs(self, records: list[Record]) -> Iterator[list[Record]]:
+        """Cut a batch where it would load too many users, and around forgets.
+
+        All that precedes a forget is thus checkpointed before the user is erased, so that no later
+        reading of it can bring them back.
+        """
+        for _, alike in groupby(records, key=lambda record: isinstance(record.event, Forget)):
+            run: list[Record] = []
+            to_load: set[str] = set()
+            for record in alike:
+                run.append(record)
+                if record.event and record.event.user not in self.cache:
+                    to_load.add(record.event.user)
+                    if len(to_load) == BATCH_LOADS:
+                        yield run
+                        run, to_load = [], set()
+            if run:
+                yield run
 
     async def _commit(self, records: list[Record], also: Sequence[str] = ()) -> None:
         """Any step may fail or be the last, and all may then be done again from the top."""

@@ -8,13 +8,11 @@ from functools import partial
 from ..state.codec import Position
 from ..state.errors import ServiceError
 from . import metrics
-from .agent import BATCH_EVENTS, Agent
+from .agent import BATCH_EVENTS, BATCH_LOADS, Agent
 from .progress import Behind
 from .reader import Reader
 
 log = logging.getLogger(__name__)
-
-REPUBLISH_USERS = 500
 
 
 class Recovery:
@@ -45,7 +43,7 @@ class Recovery:
         finally:
             agent.held = None
         while users:
-            await agent.republish(users.pop() for _ in range(min(len(users), REPUBLISH_USERS)))
+            await agent.republish(users.pop() for _ in range(min(len(users), BATCH_LOADS)))
             self._progressed()
         await self._read(partition, end, first_run)
 

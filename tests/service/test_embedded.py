@@ -13,6 +13,8 @@ from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.pep import training
 from inboxrank.models.pep.model import Model
 from inboxrank.state.codec import encode_model
+from inboxrank.state.store import Store
+from inboxrank.streams.agent import BATCH_LOADS
 from inboxrank.streams.connection import Connection
 
 from .faults import buggy_apply
@@ -72,6 +74,15 @@ def test_every_event_gives_one_record_for_each_input_in_order():
             *((ANA, None), (ANA, None), (ANA, 1)),
         ]
         assert system.users() == [ANA, BEN]
+
+
+def test_a_batch_of_many_users_keeps_its_order_and_loads_few_at_once(monkeypatch):
+    users, sizes, read = [f"{n % 150}@corp.example" for n in range(300)], [], Store.read
+    monkeypatch.setattr(Store, "read", lambda *a, **k: sizes.append(len(a[1])) or read(*a, **k))
+    with InProcess(every_event=True, cache_mb=0) as system:
+        system.feed(*(received(n, user) for n, user in enumerate(users)))
+        assert [user for user, _ in system.records] == users
+        assert max(sizes) == BATCH_LOADS
 
 
 def test_a_batch_is_one_write_for_each_user():
