@@ -83,5 +83,4 @@ def fit(names: Sequence[str], values: Floats, loss: Loss, shape: Shape) -> Stage
 
 
 def predict(stage: Stage, values: Floats) -> Floats:
-    x = stage.net.standardise(values)
-    return stage.net.outputs(x, stage.net.hidden(x))
+    return stage.net.run(values)[1]

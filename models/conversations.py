@@ -4,7 +4,7 @@ from .mail import Mail
 from .memory import Memory
 from .rows import Conversation, Known
 from .settings import DAY
-from .text import address_digest, digest
+from .text import digest, short_digest
 
 SUBJECT_LASTS = 30 * DAY
 PARTICIPANTS_READ = 12
@@ -65,7 +65,7 @@ class Conversations:
 
         topic = digest(mail.topic)
         for person in mail.recipients[:PARTICIPANTS_READ] if mail.own else [mail.sender]:
-            memory.topics.put(topic ^ address_digest(person), key)
+            memory.topics.put(topic ^ short_digest(person), key)
         if mail.topic and not mail.own:
             memory.topics.put(topic, key)
 
@@ -78,7 +78,7 @@ class Conversations:
         memory, topic = self._memory, digest(mail.topic)
         found: list[int] = []
         for person in people:
-            key = memory.topics.get(topic ^ address_digest(person), 0) if person != self._me else 0
+            key = memory.topics.get(topic ^ short_digest(person), 0) if person != self._me else 0
             conversation = memory.conversations.get(key)
             if conversation and mail.time - conversation.last <= SUBJECT_LASTS and key not in found:
                 found.append(key)

@@ -1,7 +1,8 @@
 """The user's personal social network, kept current message by message."""
 
 from collections import defaultdict
-from itertools import islice, takewhile
+from itertools import compress, islice, takewhile
+from operator import attrgetter
 
 import numpy as np
 
@@ -108,7 +109,8 @@ class Graph:
     def _remove(self, keys: list[int]) -> None:
         nodes, links = self._nodes, self._links
         touched = {key >> _ID_BITS for key in keys} | {key & _ID_MASK for key in keys}
-        by_id = {node.id: (address, node) for address, node in nodes.items() if node.id in touched}
+        is_touched = map(touched.__contains__, map(attrgetter("id"), nodes.values()))
+        by_id = {node.id: (address, node) for address, node in compress(nodes.items(), is_touched)}
         for key in keys:
             self._edges.drop(key)
             source, target = key >> _ID_BITS, key & _ID_MASK

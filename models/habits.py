@@ -3,6 +3,7 @@
 from math import log1p
 
 from .mail import Mail
+from .memo import memoised
 from .memory import Memory
 from .people import domain_of
 from .rows import Contact
@@ -32,10 +33,12 @@ def last_outcomes(contact: Contact) -> tuple[int, int]:
     return contact.outcomes.bit_count() - 1, contact.outcomes.bit_length() - 1
 
 
+@memoised
 def sender_group(sender: str) -> int:
     return digest(f"from {sender}")
 
 
+@memoised
 def written_domain(address: str) -> int:
     """The group that has a rate once the user has written to the address's domain."""
     return digest(f"wrote {domain_of(address)}")
@@ -95,8 +98,7 @@ class Habits:
             rates.put(group, (yes, yes * (1 + IGNORED_PER_ANSWER)))
         self.save(sender, contact)
 
-    def settled(self, sender: str, groups: list[int], acted: bool) -> None:
-        contact = self.contact(sender)
+    def settled(self, sender: str, contact: Contact, groups: list[int], acted: bool) -> None:
         outcomes = contact.outcomes << 1 | acted
         if outcomes >> OUTCOMES_KEPT > 1:
             outcomes = outcomes & (1 << OUTCOMES_KEPT) - 1 | 1 << OUTCOMES_KEPT

@@ -49,7 +49,7 @@ class Outcomes:
         delay = time - arrived
         self.derive(key, 5 if delay <= HOUR else 4 if delay <= DAY else 3)
         if not self._teach(key, 1.0, 1.0) and key in self._memory.examples:
-            self._habits.settled(sender, [], acted=True)
+            self._habits.settled(sender, self._habits.contact(sender), [], acted=True)
         self._habits.answered(sender, arrived, time)
 
     def ignored(self, key: int, level: int) -> None:
@@ -111,6 +111,5 @@ class Outcomes:
             tokens = example.tokens if example else b""
             contact = self._habits.contact(pending.sender)
             self._learner.learn(pending, contact, tokens, target, weight)
-            self._habits.save(pending.sender, contact)
-            self._habits.settled(pending.sender, pending.groups, acted=target > 0.5)
+            self._habits.settled(pending.sender, contact, pending.groups, acted=target > 0.5)
         return pending is not None

@@ -13,7 +13,7 @@ from .memo import memoised
 from .pep.inputs import TOKEN_SPACE
 
 OWN_TEXT_READ = 2_000
-WORDS_HASHED = 120
+WORDS_HASHED = 100
 
 # Both start with a literal, which lets the search skip from line to line.
 _QUOTED = re.compile(r"\n>.*")
@@ -23,7 +23,8 @@ _END_OF_OWN_TEXT = re.compile(
 )
 _QUESTION = re.compile(r"\?(?![\w=])")
 _ATTRIBUTION = re.compile(r"\n(?:On|At) .{0,160}\n?.{0,80}wrote:")
-_SPACED = str.maketrans(dict.fromkeys(string.punctuation + "“”‘’–—…¿¡", " "))
+_SPACED = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_WIDE_PUNCTUATION = re.compile("[“”‘’«»–—…¿¡、。，！？]")
 _STEMMER = Stemmer.Stemmer("porter", 0)
 
 STOP_WORDS = frozenset(
@@ -51,7 +52,10 @@ def digest(text: str) -> int:
 
 
 def words_of(text: str) -> list[str]:
-    return text.lower().translate(_SPACED).split()
+    if not text.isascii():
+        text = _WIDE_PUNCTUATION.sub(" ", text)
+    # Bytes translate several times faster than a string does.
+    return text.lower().encode(errors="replace").translate(_SPACED).decode().split()
 
 
 @memoised
@@ -60,17 +64,18 @@ def word_token(word: str) -> int:
 
 
 @memoised
-def address_digest(address: str) -> int:
-    return digest(address)
+def short_digest(text: str) -> int:
+    """For what comes again and again, such as an address."""
+    return digest(text)
 
 
 def address_tokens(addresses: list[str], field: int) -> list[int]:
     """Each field takes other bits of an address's hash, so From and To are different tokens."""
-    return [(whole >> 16 * field) % TOKEN_SPACE for whole in map(address_digest, addresses)]
+    return [(whole >> 16 * field) % TOKEN_SPACE for whole in map(short_digest, addresses)]
 
 
 def pack(tokens: Iterable[int]) -> bytes:
-    return array("H", dict.fromkeys(tokens)).tobytes()
+    return array("H", [*dict.fromkeys(tokens)]).tobytes()
 
 
 class Text:
@@ -91,7 +96,7 @@ class Text:
         self.has_patch = "+" in whole and "\n+++ " in whole
         self.words = words_of(own)
         self.vocabulary = set(self.words)
-        self.question = "?" in own and _QUESTION.search(own) is not None
+        self.question = _QUESTION.search(own) is not None or "？" in own
         self.requests = len(_REQUESTS.findall(f" {' '.join(self.words)} "))
 
     @property

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..memory import WORD_WEIGHTS, Memory
+from ..pep.inputs import TOKEN_SPACE
 from ..rows import Contact, Pending
 from . import arrival, departure
 from .feature import Feature, named
@@ -20,9 +21,11 @@ FEATURE_STEP = 0.0005
 WORD_STEP = 0.2
 SENDER_STEP = 0.15
 WORTH_TELLING = 0.1
-WORTH_LEARNING = 0.01
+FOREGONE = -4.5
+"""Ignoring mail with lower log-odds than this is no news."""
 BULK = -2.0
 """Log-odds for mail whose headers say that a program sent it. Our public mail has none of it."""
+_WORD_PLACE = np.arange(TOKEN_SPACE) % WORD_WEIGHTS
 
 
 class Verdict(NamedTuple):
@@ -52,18 +55,16 @@ class Learner:
     def arrive(self, situation: Arrival) -> Verdict:
         if self._memory.head.prior != self._prior.identity:
             self._start_over()
-        net = self._prior.arrival.net
         values = [feature.compute(situation) for feature in self._arrival]
-        x = net.standardise(np.array(values, np.float64))
-        hidden, personal = net.hidden(x), self._personal
+        x, outputs, slopes = self._prior.arrival.net.run(np.array(values, np.float64))
+        personal = self._personal.astype(np.float64)
         bulk = _is_bulk(situation)
-        prior = float(net.outputs(x, hidden)[0]) + bulk * BULK
+        prior = outputs.item() + bulk * BULK
         words = self._words(_word_places(situation.tokens))
-        score = prior + float(x @ personal) + words + situation.contact.surprise
+        score = prior + float(x.dot(personal)) + words + situation.contact.surprise
 
         raised = score > situation.base_logit
-        pulls = x * (net.slopes(hidden, 0) + personal)
-        reasons = _reasons(self._arrival, situation, values, pulls, raised)
+        reasons = _reasons(self._arrival, situation, values, x * (slopes + personal), raised)
         if abs(situation.contact.surprise) > 0.5:
             record = arrival.record(situation, situation.contact.surprise > 0)
             if record and record not in reasons and (situation.contact.surprise > 0) == raised:
@@ -76,18 +77,15 @@ class Learner:
 
     def depart(self, situation: Departure) -> tuple[float, list[str]]:
         """The log-odds that the user chases a sent message, and the reasons."""
-        net = self._prior.follow_up.net
         values = [feature.compute(situation) for feature in self._departure]
-        x = net.standardise(np.array(values, np.float64))
-        hidden = net.hidden(x)
-        reasons = _reasons(self._departure, situation, values, x * net.slopes(hidden, 0), True)
-        return float(net.outputs(x, hidden)[0]), reasons
+        x, outputs, slopes = self._prior.follow_up.net.run(np.array(values, np.float64))
+        return outputs.item(), _reasons(self._departure, situation, values, x * slopes, True)
 
     def learn(
         self, pending: Pending, sender: Contact, tokens: bytes, target: float, weight: float
     ) -> None:
         """One step down the log loss. Outcomes settle in bursts, so each is scored afresh."""
-        if not (pending.features and tokens):
+        if not (pending.features and tokens) or (not target and pending.score < FOREGONE):
             return
         x = np.frombuffer(pending.features, np.float16).astype(np.float64)
         places = _word_places(tokens)
@@ -95,12 +93,11 @@ class Learner:
         error = target - sigmoid(score + sender.surprise)
         sender.surprise += SENDER_STEP * error
         error *= weight
-        if abs(error) > WORTH_LEARNING:
-            self._memory.weights.add(self._places, FEATURE_STEP * error * x)
-            self._memory.weights.add(places, WORD_STEP * error / sqrt(len(places)))
+        self._memory.weights.add(self._places, FEATURE_STEP * error * x)
+        self._memory.weights.add(places, WORD_STEP * error / sqrt(len(places)))
 
     def _words(self, places: NDArray[np.intp]) -> float:
-        return float(self._memory.weights.values[places].sum()) / sqrt(len(places))
+        return float(np.add.reduce(self._memory.weights.values.take(places))) / sqrt(len(places))
 
     def _start_over(self) -> None:
         """Corrections to another prior's features would land on the wrong ones here."""
@@ -123,7 +120,7 @@ def _layout(
 
 
 def _word_places(tokens: bytes) -> NDArray[np.intp]:
-    return np.frombuffer(tokens, np.uint16).astype(np.intp) & WORD_WEIGHTS - 1
+    return _WORD_PLACE.take(np.frombuffer(tokens, np.uint16))
 
 
 def _is_bulk(arrival: Arrival) -> bool:
@@ -142,13 +139,16 @@ def _is_bulk(arrival: Arrival) -> bool:
 def _reasons(
     features: list[Feature[S]], situation: S, values: list[float], pulls: Floats, raised: bool
 ) -> list[str]:
-    """Sentences for the features that pulled the score furthest, up or down."""
+    """Sentences for the features that pulled the score furthest, up or down: one for a group."""
     against = -pulls if raised else pulls
-    reasons: list[str] = []
-    for index in against.argsort()[:12].tolist():
-        if against[index] > -WORTH_TELLING or len(reasons) == 3:
+    furthest = against.argsort()[:12]
+    reasons: dict[str, str] = {}
+    for index, pull in zip(furthest.tolist(), against.take(furthest).tolist(), strict=True):
+        if pull > -WORTH_TELLING or len(reasons) == 3:
             break
-        reason = features[index].reason(situation, values[index], raised)
-        if reason and reason not in reasons:
-            reasons.append(reason)
-    return reasons
+        feature = features[index]
+        if feature.group not in reasons and (
+            reason := feature.reason(situation, values[index], raised)
+        ):
+            reasons[feature.group] = reason
+    return list(reasons.values())

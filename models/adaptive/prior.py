@@ -1,6 +1,5 @@
 """The shipped prior: weights over features that hold no word or address."""
 
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -33,40 +32,33 @@ class Stage(msgspec.Struct, dict=True):
 
     @cached_property
     def net(self) -> "Net":
-        inputs, outputs = list(self.inputs.values()), len(self.bias)
-        return Net(
-            mean=np.array([each.mean for each in inputs]),
-            scale=np.array([each.scale for each in inputs]),
-            direct=np.array([each.weights for each in inputs]).reshape(len(inputs), outputs),
-            bias=np.array(self.bias),
-            into=np.array([e.hidden for e in inputs]).reshape(len(inputs), len(self.hidden_bias)),
-            hidden_bias=np.array(self.hidden_bias),
-            out=np.array(self.hidden_weights).reshape(len(self.hidden_bias), outputs),
-        )
+        return Net(self)
 
 
-@dataclass(frozen=True)
 class Net:
-    mean: Floats
-    scale: Floats
-    direct: Floats
-    bias: Floats
-    into: Floats
-    hidden_bias: Floats
-    out: Floats
+    """A stage as arrays. It takes one row of feature values, or many."""
 
-    def standardise(self, values: Floats) -> Floats:
-        return np.maximum(np.minimum((values - self.mean) / self.scale, CLIP), -CLIP)
+    def __init__(self, stage: Stage) -> None:
+        inputs, outputs, hidden = stage.inputs.values(), len(stage.bias), len(stage.hidden_bias)
+        self._mean = np.array([each.mean for each in inputs])
+        self._scale = np.array([each.scale for each in inputs])
+        self._low, self._high = np.full(len(inputs), -CLIP), np.full(len(inputs), CLIP)
+        direct = np.array([each.weights for each in inputs]).reshape(len(inputs), outputs)
+        into = np.array([each.hidden for each in inputs]).reshape(len(inputs), hidden)
+        out = np.array(stage.hidden_weights).reshape(hidden, outputs)
+        # The direct weights ride along as units that are never cut off, to save a product.
+        self._first = np.column_stack([direct, into])
+        self._bias = np.array(stage.bias + stage.hidden_bias)
+        self._floor = np.array([-np.inf] * outputs + [0.0] * hidden)
+        self._second = np.concatenate([np.eye(outputs), out])
+        self._paths = (self._first * self._second[:, -1]).T.copy()
 
-    def hidden(self, x: Floats) -> Floats:
-        return np.maximum(x @ self.into + self.hidden_bias, 0.0)
-
-    def outputs(self, x: Floats, hidden: Floats) -> Floats:
-        return x @ self.direct + hidden @ self.out + self.bias
-
-    def slopes(self, hidden: Floats, output: int) -> Floats:
-        """How an output moves with each input, at the point that gave `hidden`."""
-        return self.direct[:, output] + ((hidden > 0) * self.out[:, output]) @ self.into.T
+    def run(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """The standardised values, the outputs, and how the last output moves with each value."""
+        x = np.maximum(np.minimum((values - self._mean) / self._scale, self._high), self._low)
+        sums = x.dot(self._first) + self._bias
+        outputs = np.maximum(sums, self._floor).dot(self._second)
+        return x, outputs, np.heaviside(sums - self._floor, 0.0).dot(self._paths)
 
 
 class Prior(msgspec.Struct, dict=True):

@@ -32,14 +32,12 @@ class Adaptive(Ranker):
         self._features, self._sentences, self._direction = _layout(tuple(box.prior.standing.inputs))
 
     def replies(self, items: list[Waiting]) -> Scores:
-        net = self.box.prior.standing.net
         situation = Standing(self.box, items)
         values = standing.columns(self._features, situation)
-        x = net.standardise(values)
-        hidden = net.hidden(x)
-        change, order = net.outputs(x, hidden).T
+        x, outputs, slopes = self.box.prior.standing.net.run(values)
+        change, order = outputs.T
         log_odds = situation.score + change * (situation.hours > 0)
-        pulls = (x * net.slopes(hidden, 1) * (values > 0)) @ self._direction
+        pulls = (x * slopes * (values > 0)).dot(self._direction)
         pulls[:, 0] = WORTH_TELLING
         notes = [self._sentences[index] for index in pulls.argmax(1).tolist()]
         if self.box.memory.head.labels:

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 from ..habits import NO_OUTCOMES, OVERALL, sender_group, written_domain
 from ..mail import Mail
-from ..people import domain_of
 from ..pep.model import NO_SIGNALS
 from ..rows import Contact, Conversation, Known
-from ..text import digest
+from ..text import digest, short_digest
 
 if TYPE_CHECKING:
     from ..mailbox import Mailbox
@@ -66,15 +65,16 @@ class Arrival(Situation):
         self.tokens = mail.tokens()
         self.written_to_domain = written_domain(mail.sender) in self.rates
 
-        sender, on_list = mail.sender, mail.list_id
-        shape = (self.in_to, self.in_cc, min(self.crowd, 16).bit_length(), mail.is_forward)
-        self.sender = sender_group(sender)
-        self.sender_so = digest(f"{sender} {self.in_to:d}{mail.is_reply:d}")
-        self.domain = digest(f"@{domain_of(mail.sender)}")
-        self.addressing = digest(f"{shape} {mail.is_reply:d} {on_list}")
-        self.audience = 0 if self.alone else digest(f"to {mail.to[:2]} {on_list}")
-        self.subject = digest(f"re {mail.is_reply:d} {mail.topic.partition(' ')[0]} {on_list}")
-        self.greeting = digest(f"opens {self.opening}") if self.opening else 0
+        # Kinds within a kind differ from it in their lowest bits.
+        on_list, reply = short_digest(mail.list_id), mail.is_reply
+        shape = self.in_to | self.in_cc << 1 | reply << 2 | mail.is_forward << 3
+        self.sender = sender_group(mail.sender)
+        self.sender_so = self.sender ^ (2 | shape & 0b101)
+        self.domain = written_domain(mail.sender) ^ 1
+        self.addressing = on_list ^ (shape | min(self.crowd, 16).bit_length() << 4)
+        self.audience = 0 if self.alone else on_list ^ digest(" ".join(["to", *mail.to[:2]]))
+        self.subject = on_list ^ short_digest(f"{mail.topic.partition(' ')[0]}:") ^ reply
+        self.greeting = short_digest(self.opening) if self.opening else 0
         self.groups = [
             self.sender,
             self.sender_so,
