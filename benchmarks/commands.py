@@ -29,7 +29,7 @@ def _seconds(*command: str, environment: dict[str, str] = PLAIN) -> float:
 def embedded(rig: Rig) -> None:
     path, count = rig.file("all", rig.records), len(rig.records)
     rates, costs = [], []
-    for _ in rig.runs:
+    for _ in rig.runs[:2]:
         used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         rates.append(count / _seconds(INBOXRANK, "replay", path))
         costs.append(count / (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used))

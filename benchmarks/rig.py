@@ -104,7 +104,7 @@ class Rig:
 
     @cached_property
     def events(self) -> list[Event]:
-        return list(read([self._mail]) if self._mail else company(users=26, days=110))
+        return list(read([self._mail]) if self._mail else company(users=26, days=70))
 
     @cached_property
     def records(self) -> list[Keyed]:

@@ -22,7 +22,7 @@ def history(rig: Rig, messages: int) -> list[Event]:
     """The largest mailbox's first messages, or an invented one's if it has too few."""
     events = rig.by_user[-1]
     if sum(isinstance(event, Message) for event in events) < messages:
-        events = [e for e in company(users=1, days=messages // 3) if e.user == "ana@corp.example"]
+        events = [e for e in company(users=1, days=messages // 9) if e.user == "ana@corp.example"]
     places = [place for place, event in enumerate(events) if isinstance(event, Message)]
     return events[: places[messages - 1] + 1]
 

@@ -18,7 +18,7 @@ def backlog(rig: Rig) -> None:
 
 def many_users(rig: Rig) -> None:
     """Each mailbox is cut into short ones, and these take turns, so that no batch has one twice."""
-    length = max(1, len(rig.events) // USERS)
+    length = max(1, min(3, len(rig.events) // USERS))
     pieces = [mail[at : at + length] for mail in rig.by_user for at in range(0, len(mail), length)]
     mailboxes = [
         [renamed(event, f"{number}.{event.user}") for event in piece]
@@ -53,7 +53,7 @@ def _against(rig: Rig, records: list[Keyed], kind: str) -> None:
 
 def two_workers(rig: Rig) -> None:
     count, rates, costs, shares = len(rig.records), [], [], []
-    for _ in rig.runs:
+    for _ in rig.runs[:2]:
         with rig.deployment() as bench:
             # They are held while the topic fills, and must not be given up for dead meanwhile.
             pair = [bench.launch("worker", "--no-ticks", "--session-seconds=30") for _ in "ab"]

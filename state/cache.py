@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from .entry import Entry
 
-# Python's cost of a mailbox, of each of its rows, and of each stored byte of its model.
-MAILBOX_BYTES = 27_000
-ROW_BYTES = 190
+# Resident bytes of a mailbox, of each of its rows, and of each stored byte of its model.
+MAILBOX_BYTES = 15_000
+ROW_BYTES = 270
 MODEL_GROWTH = 3
 
 

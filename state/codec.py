@@ -1,6 +1,7 @@
 """Stored bytes: MessagePack of plain data, with Zstandard over the large parts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cramjam
 from msgspec import Struct, field, msgpack
@@ -52,9 +53,13 @@ def compress(data: bytes) -> bytes:
     return bytes(cramjam.zstd.compress(data, level=1))
 
 
+def _decompress(data: bytes) -> Any:
+    return cramjam.zstd.decompress(data)
+
+
 def decode_log(log: Sequence[bytes]) -> Memory:
     """A compressed snapshot, and the patches since."""
-    return Memory.restore(map(decode_patch, [bytes(cramjam.zstd.decompress(log[0])), *log[1:]]))
+    return Memory.restore(map(decode_patch, [_decompress(log[0]), *log[1:]]))
 
 
 def encode_model(model: Model) -> bytes:
@@ -62,4 +67,4 @@ def encode_model(model: Model) -> bytes:
 
 
 def decode_model(data: bytes) -> Model:
-    return _decode_model(bytes(cramjam.zstd.decompress(data)))
+    return _decode_model(_decompress(data))

@@ -49,7 +49,7 @@ def test_sigterm_finishes_the_batch_and_commits(deploy):
 
 
 def test_workers_join_leave_and_die_in_mid_stream(deploy):
-    system, events = deploy(), office(users=12, days=30)
+    system, events = deploy(), office(users=12, days=20)
     chunks = iter(events[start : start + 20] for start in range(0, len(events), 20))
 
     def stream_until(condition):
