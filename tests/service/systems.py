@@ -214,7 +214,7 @@ class Deployed(System):
         )
         self._stack.callback(self.producer.close, 1)
         self.consumer = KafkaConsumer(
-            **self.options, auto_offset_reset="earliest", fetch_max_wait_ms=50
+            **self.options, auto_offset_reset="earliest", fetch_max_wait_ms=50, check_crcs=False
         )
         self._stack.callback(self.consumer.close)
         self._outputs = self._named(connection.rankings_topic)
