@@ -37,11 +37,11 @@ lock: | $(UV)
 install: .venv/installed
 
 .venv/installed: requirements.lock pyproject.toml | $(UV)
-	$(UV) pip install -q -p .venv -r $< -e .
+	$(UV) pip install -q --compile-bytecode -p .venv -r $< -e .
 	@touch $@
 
 .venv/installed-dev: requirements-dev.lock pyproject.toml | $(UV)
-	$(UV) pip install -q -p .venv -r $< -e .
+	$(UV) pip install -q --compile-bytecode -p .venv -r $< -e .
 	@touch $@ .venv/installed
 
 $(UV):

@@ -113,7 +113,7 @@ class Entry:
         if self.snapshot_bytes:
             patch = codec.encode(changes)
             self.log_bytes += PATCH_BYTES + len(patch)
-            if self.log_bytes <= max(self.snapshot_bytes, MIN_LOG_BYTES):
+            if self.log_bytes <= max(self.snapshot_bytes // 2, MIN_LOG_BYTES):
                 return b"append", patch
         snapshot = codec.compress(codec.encode(self.box.memory.snapshot()))
         self.snapshot_bytes, self.log_bytes = len(snapshot), 0

@@ -13,8 +13,10 @@ from .connection import Connection
 from .operation import Operation
 from .records import Record
 
-FETCH_BYTES = 512_000
-"""For one partition, so that a flood in one delays the rest little. A larger record still comes."""
+FETCH_BYTES = 8_000_000
+"""For one partition. While its records wait, the consumer polls the others for 1.5 s at a time,
+which Faust does not let us shorten. With less than that much work in hand, a worker would idle.
+"""
 ENV_PREFIX = "INBOXRANK_FAUST"
 """Without one, Faust obeys such common variables as BROKER_URL and TIMEZONE."""
 
