@@ -1,6 +1,6 @@
 """Threading: by headers, else by subject and participants."""
 
-from .mail import Mail
+from .mail import RECEIPT_PREFIX, Mail
 from .memory import Memory
 from .rows import Conversation, Known
 from .settings import DAY
@@ -33,6 +33,14 @@ class Conversations:
             self._by_subject(mail)
             or [known[key].conversation for key in mail.ancestors if key in known][:1]
         )
+
+    def is_receipt(self, mail: Mail) -> bool:
+        """Whether a subject like "Read: Budget" acknowledges a message, and is not a request."""
+        prefix = RECEIPT_PREFIX.match(mail.topic)
+        if prefix is None or mail.says_re or mail.is_forward:
+            return False
+        about = digest(mail.topic[prefix.end() :]) ^ short_digest(mail.sender)
+        return bool(mail.ancestors) or about in self._memory.topics
 
     def forwarded(self, mail: Mail) -> int | None:
         """The conversation that a forward passes on."""

@@ -17,11 +17,13 @@ _PREFIXES = re.compile(
 )
 _FORWARDING = re.compile(rf"\s*(?:\[[^\]]*\]\s*)?(?:{_FORWARD})\s*[:：]", re.I)
 _AUTOMATIC_SUBJECT = re.compile(
-    r"(?:auto(?:matic)?[- ]?(?:reply|response)|out of (?:the )?office(?: auto ?reply)?"
-    r"|undeliverable|returned mail|(?:not )?read|automatische antwort|réponse automatique)\s*:"
+    r"(?:auto(?:matic)?[- ]?(?:reply|response)|out of (?:the )?office auto ?reply"
+    r"|undeliverable|returned mail|automatische antwort|réponse automatique)\s*:"
     r"|delivery status notification|undelivered mail returned",
     re.I,
 )
+RECEIPT_PREFIX = re.compile(r"(?:(?:not )?read|out of (?:the )?office)\s*:\s*(?:re:\s*)*")
+"""Programs put these before the subject that they answer, but people write them too."""
 _MAIL_SYSTEM = ("mailer-daemon@", "postmaster@")
 _NO_HEADERS: dict[str, str] = {}
 
@@ -68,7 +70,7 @@ class Mail:
 
     @property
     def is_automatic_answer(self) -> bool:
-        """An out-of-office, a bounce or a receipt."""
+        """An out-of-office, a bounce or a receipt that plainly says so."""
         headers = self.headers
         if _AUTOMATIC_SUBJECT.match(self.subject) or self.sender.startswith(_MAIL_SYSTEM):
             return True

@@ -156,11 +156,15 @@ class Mailbox:
                     self.memory.rules.put(sender, (event.rule, time))
             case Profile():
                 self.people.declare(event, time)
+                for key, item in list(self.memory.replies.items()):
+                    if self.people.person(item.contact) == self.people.me:
+                        self.memory.replies.drop(key)
             case Trained():
                 self.adopt(self.model)
 
     def _take_mail(self, mail: Mail, event: Message) -> None:
-        if mail.is_automatic_answer or (mail.own and mail.is_generated):
+        automatic = mail.is_automatic_answer or self.conversations.is_receipt(mail)
+        if automatic or (mail.own and mail.is_generated):
             return
         self.memory.head.untrained = True
         if not mail.own:

@@ -118,6 +118,7 @@ def test_a_follow_up_falls_due_after_a_day_and_ends_with_their_answer(inbox):
 
 
 def test_own_mail_never_needs_a_reply(inbox):
+    inbox.receive("a.silva@corp.example")
     inbox.event("profile", aliases=["a.silva@corp.example"])
     for sender in (ANA, "Ana <ANA+notes@corp.example>", "a.silva@corp.example"):
         inbox.receive(sender)
@@ -147,6 +148,13 @@ def test_automatic_answers_close_nothing_and_teach_nothing(inbox, automatic):
     inbox.wait(days=1)
     assert (inbox.listed("follow_up"), inbox.listed()) == ([asked], [])
     assert inbox.box.examples() == []
+
+
+def test_a_person_may_write_a_subject_that_looks_like_a_receipt(inbox):
+    inbox.send(RAJ, "Figures", body=ASKS)
+    inbox.receive(RAJ, "Read: Figures")
+    written = {inbox.receive(RAJ, "READ: New rules"), inbox.receive(LEE, "Out of office: June")}
+    assert set(inbox.listed()) == written
 
 
 def test_a_programs_notice_is_listed_but_closes_no_follow_up(inbox):
