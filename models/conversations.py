@@ -23,9 +23,7 @@ class Conversations:
         known = self._memory.known
         if mail.key in known:  # an answer to it came first
             return [known[mail.key].conversation]
-        if mail.ancestors and _opens_own_topic(mail):
-            return []
-        if mail.is_forward and mail.own:
+        if _opens_own_topic(mail) or (mail.is_forward and mail.own):
             return self._by_subject(mail)
         if parent := self.parent(mail):
             return [parent.conversation]

@@ -36,6 +36,12 @@ def test_the_parts_of_a_series_wait_separately(inbox):
     assert set(inbox.listed()) == {cover, parts[1]}
 
 
+def test_a_trackers_notices_about_one_bug_are_one_item(inbox):
+    first = inbox.receive(RAJ, "[Bug 7] It crashes")
+    notices = [inbox.receive(RAJ, "[Bug 7] It crashes", in_reply_to=first) for _ in range(2)]
+    assert inbox.listed() == notices[-1:]
+
+
 def test_mail_with_no_subject_is_not_all_one_conversation(inbox):
     waiting = {inbox.receive(RAJ, ""), inbox.receive(LEE, "")}
     inbox.send(RAJ, "")

@@ -34,13 +34,13 @@ def in_batches(system, events, cuts):
 def test_batch_cuts_repeats_forgets_and_eviction_change_nothing(data, cache_mb):
     events = list(office(users=3, days=8))
     places = st.lists(st.integers(0, len(events) - 1), max_size=12).map(sorted)
-    for place in data.draw(places, "forgets")[:2]:
+    for place in data.draw(places, label="forgets")[:2]:
         events.insert(place, event("forget", decode(events[place]).user))
     repeated = list(events)
-    for place in reversed(data.draw(places, "repeats")):
+    for place in reversed(data.draw(places, label="repeats")):
         repeated.insert(place, events[place])
     with InProcess(cache_mb=cache_mb) as system:
-        in_batches(system, repeated, data.draw(places, "cuts"))
+        in_batches(system, repeated, data.draw(places, label="cuts"))
         assert_as_a_clean_run(system, events)
 
 
