@@ -6,7 +6,6 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
 from typing import Any, NoReturn
 
 from ..state.errors import ServiceError
@@ -17,21 +16,19 @@ log = logging.getLogger(__name__)
 
 
 def tune() -> None:
-    """Call before NumPy is imported and before any event loop is made."""
+    """Call before NumPy is imported."""
     # The arrays are small, and idle BLAS threads spin.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     # A cache of mailboxes is millions of live objects, which frequent collections would walk.
     gc.set_threshold(50_000, 20, 100)
-    with suppress(ImportError):
-        import uvloop
-
-        asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
 
 
 def run(main: Callable[[], Coroutine[Any, Any, int | None]], operation: Operation) -> NoReturn:
     """Exit with what `main` returns. A failure is one line of the log, and status 1."""
     logs.configure(operation.log_level)
+    # Not uvloop: it raises on a write to a closed socket, which ends aiokafka's metadata task
+    # unseen when a broker dies. The consumer then never finds its group again.
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     status = 1
