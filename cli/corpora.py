@@ -27,7 +27,9 @@ def corpus_options(command: Command) -> Command:
 
         chosen = {name: values.pop(name) for name in ("user", "job_levels", "since", "until")}
         messages = [path for path in paths if path.suffix == ".eml"]
-        groups = [[path] for path in paths if path not in messages] + [messages] * bool(messages)
+        groups = [[path] for path in paths if path.suffix != ".eml"]
+        if messages:
+            groups.append(messages)
         corpora: dict[str, Mailboxes] = {}
         mails = [open_mail(paths=group, **chosen, flags=False) for group in groups]
         for group, mail in zip(groups, mails, strict=True):

@@ -55,9 +55,7 @@ def receive(box: "Mailbox", mail: Mail) -> None:
         box.outcomes.answered(mail.key, mail.sender, mail.time, answered_at)
     elif mail.time >= conversation.last_sent and item.expires >= box.clock:
         _add_reply(box, key, item)
-    for name, value in early:
-        if name != ANSWERED:
-            feedback.apply(box, mail.key, name, value)
+    _catch_up(box, mail, early)
 
 
 def send(box: "Mailbox", mail: Mail) -> None:
@@ -93,9 +91,7 @@ def send(box: "Mailbox", mail: Mail) -> None:
     if others:
         box.graph.add(box.people.me, others)
     box.conversations.file(mail, key, conversation)
-    for name, value in memory.early.drop(mail.key) or []:
-        if name != ANSWERED:
-            feedback.apply(box, mail.key, name, value)
+    _catch_up(box, mail, memory.early.drop(mail.key) or [])
 
 
 def settle_follow_up(box: "Mailbox", item: Waiting | None, chased: bool) -> None:
@@ -103,6 +99,13 @@ def settle_follow_up(box: "Mailbox", item: Waiting | None, chased: bool) -> None
     if item and (chased or item.due <= box.memory.head.last_active):
         box.habits.count([CHASED], chased, OVERALL_FADES)
         box.habits.count(chase_groups(item.contact, item.asks), chased)
+
+
+def _catch_up(box: "Mailbox", mail: Mail, early: list[tuple[str, float]]) -> None:
+    """Apply the actions and labels that came before their message."""
+    for name, value in early:
+        if name != ANSWERED:
+            feedback.apply(box, mail.key, name, value)
 
 
 def _waiting(

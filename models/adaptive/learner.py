@@ -61,13 +61,14 @@ class Learner:
         bulk = _is_bulk(situation)
         prior = outputs.item() + bulk * BULK
         words = self._words(_word_places(situation.tokens))
-        score = prior + float(x.dot(personal)) + words + situation.contact.surprise
+        surprise = situation.contact.surprise
+        score = prior + float(x.dot(personal)) + words + surprise
 
         raised = score > situation.base_logit
         reasons = _reasons(self._arrival, situation, values, x * (slopes + personal), raised)
-        if abs(situation.contact.surprise) > 0.5:
-            record = arrival.record(situation, situation.contact.surprise > 0)
-            if record and record not in reasons and (situation.contact.surprise > 0) == raised:
+        if abs(surprise) > 0.5 and (surprise > 0) == raised:
+            record = arrival.record(situation, raised)
+            if record and record not in reasons:
                 reasons.insert(0, record)
         if abs(words) > 0.5 and (words > 0) == raised:
             reasons.insert(2, f"You {'often' if raised else 'seldom'} answer mail worded like this")
@@ -125,15 +126,12 @@ def _word_places(tokens: bytes) -> NDArray[np.intp]:
 
 def _is_bulk(arrival: Arrival) -> bool:
     """A notice or a newsletter, as opposed to a list where people talk."""
-    mail = arrival.mail
-    if not mail.headers:
-        return False
-    listed = "list-unsubscribe" in mail.headers or mail.headers.get("precedence") in (
-        "bulk",
-        "junk",
-    )
-    talks = mail.list_id and arrival.crowd > arrival.addressed
-    return mail.is_generated or bool((listed or mail.list_id) and not talks)
+    mail, headers = arrival.mail, arrival.mail.headers
+    if mail.is_generated:
+        return True
+    if mail.list_id:
+        return arrival.crowd <= arrival.addressed
+    return "list-unsubscribe" in headers or headers.get("precedence") in ("bulk", "junk")
 
 
 def _reasons(
