@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from inboxrank.streams.process import tune
+from inboxrank.streams.runtime.process import tune
 from scripts.servers import Kafka, Redis
 
 from . import commands, growth, latency, storage, throughput

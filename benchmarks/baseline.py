@@ -9,17 +9,17 @@ import os
 import sys
 from typing import Any
 
-from inboxrank.streams import process
-from inboxrank.streams.app import kafka_app
 from inboxrank.streams.connection import Connection
-from inboxrank.streams.operation import Operation
+from inboxrank.streams.kafka.app import kafka_app
+from inboxrank.streams.runtime import process
+from inboxrank.streams.runtime.settings import ProcessSettings
 
 log = logging.getLogger("inboxrank.baseline")
 
 
 async def main(kind: str, count: int) -> None:
     connection = Connection(os.environ["INBOXRANK_BROKER"], prefix=os.environ["INBOXRANK_PREFIX"])
-    app: Any = kafka_app(connection, f"{connection.prefix}.{kind}", Operation())
+    app: Any = kafka_app(connection, f"{connection.prefix}.{kind}", ProcessSettings())
     app.conf.producer_max_request_size = 10_000_000
     output = app.topic(connection.rankings_topic)
 
@@ -51,4 +51,4 @@ async def main(kind: str, count: int) -> None:
 
 if __name__ == "__main__":
     process.tune()
-    process.run(lambda: main(sys.argv[1], int(sys.argv[-1])), Operation())
+    process.run(lambda: main(sys.argv[1], int(sys.argv[-1])), ProcessSettings())

@@ -8,7 +8,7 @@ import time
 
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
-from inboxrank.sources.invented import company
+from inboxrank.sources.company.story import company
 from inboxrank.streams.client import Client
 from tests.service.systems import INBOXRANK
 

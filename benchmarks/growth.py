@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from inboxrank.models.events import Event
-from inboxrank.state.store import SAVE
+from inboxrank.models.contract.events import Event
+from inboxrank.state.redis.store import SAVE
 from tests.service.mail import event, received
 
 from .rig import Rig

@@ -9,7 +9,7 @@ from collections import defaultdict
 import numpy as np
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
-from inboxrank.models.events import Message
+from inboxrank.models.contract.events import Message
 from inboxrank.streams.connection import MAX_RECORD_BYTES
 from tests.service.mail import received
 from tests.service.systems import until

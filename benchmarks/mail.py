@@ -17,9 +17,9 @@ from email.utils import format_datetime
 from itertools import islice
 from pathlib import Path
 
-from inboxrank.models.events import Message
+from inboxrank.models.contract.events import Message
+from inboxrank.sources.company.story import company
 from inboxrank.sources.imap.account import PASSWORD_VARIABLE
-from inboxrank.sources.invented import company
 from scripts.servers import HOST, missing
 from tests.sources.dovecot import PASSWORD, Dovecot
 from tests.sources.letters import ANA, letter, mbox

@@ -17,12 +17,12 @@ from pathlib import Path
 import psutil
 from aiokafka import AIOKafkaProducer
 
-from inboxrank.models.events import Event, encode
+from inboxrank.models.contract.events import Event, encode
 from inboxrank.sources import read
-from inboxrank.sources.invented import company
-from inboxrank.state.checkpoints import Checkpoints
-from inboxrank.streams import topics
+from inboxrank.sources.company.story import company
+from inboxrank.state.redis.checkpoints import Checkpoints
 from inboxrank.streams.connection import MAX_RECORD_BYTES, Connection
+from inboxrank.streams.kafka import topics
 from tests.service.systems import Deployed, Process, until
 
 Keyed = tuple[bytes, bytes]

@@ -4,10 +4,10 @@ import time
 
 import psutil
 
-from inboxrank.models.events import Event, Message
+from inboxrank.models.contract.events import Event, Message
 from inboxrank.models.settings import Settings
-from inboxrank.sources.invented import company
-from inboxrank.state.store import Store
+from inboxrank.sources.company.story import company
+from inboxrank.state.redis.store import Store
 from inboxrank.streams.connection import Connection
 from tests.service.systems import InProcess
 

@@ -17,14 +17,14 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
-from inboxrank.models.pep.betweenness import betweenness
-from inboxrank.models.pep.cliques import clique_counts
-from inboxrank.models.pep.clusters import find_clusters
-from inboxrank.models.pep.graph import merge_twins
-from inboxrank.models.pep.inputs import Example, Network
-from inboxrank.models.pep.model import Model
-from inboxrank.models.pep.training import train
-from inboxrank.models.pep.triangles import find_triangles
+from inboxrank.models.graph.arrays import merge_twins
+from inboxrank.models.graph.betweenness import betweenness
+from inboxrank.models.graph.cliques import clique_counts
+from inboxrank.models.graph.clusters import find_clusters
+from inboxrank.models.graph.triangles import find_triangles
+from inboxrank.models.learning.pep.inputs import Example, Network
+from inboxrank.models.learning.pep.model import Model
+from inboxrank.models.learning.pep.training import train
 from tests.pep.networks import (
     address,
     digraph,

@@ -18,8 +18,8 @@ from statistics import median, quantiles
 
 import aiohttp
 
-from inboxrank.models.events import encode
-from inboxrank.sources.invented import END, company
+from inboxrank.models.contract.events import encode
+from inboxrank.sources.company.story import END, company
 from scripts.servers import HOST, Kafka, Redis, free_port
 
 USERS, DAYS, PAGES, RUNS, REQUESTS, CHUNK = 50, 21, 200, 3, 1_000, 500

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import click
 
-from ..models.events import Event
-from ..models.ranking import Ranking
+from ..models.contract.events import Event
+from ..models.contract.ranking import Ranking
 from ..models.settings import Settings
 from ..sources import SourceError
 from ..sources.imap.account import Account

@@ -18,7 +18,7 @@ def command(mail: "Mail") -> None:
     PATH is an mbox, a Maildir, .eml files, the Enron corpus, an archive of any of them, or an
     events file (- is standard input).
     """
-    from ..models.events import encode
+    from ..models.contract.events import encode
 
     output = click.get_binary_stream("stdout")
     output.writelines(encode(event) + b"\n" for event in mail)

@@ -19,7 +19,7 @@ def command(
     resend: bool, only: tuple[str, ...], everything: bool, as_json: bool, connection: Connection
 ) -> None:
     """List rejected events with their reasons, or send them again."""
-    from ..streams import dead_letters
+    from ..streams.kafka import dead_letters
 
     if resend:
         if everything:

@@ -15,8 +15,8 @@ from .serve import page
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from ..models.events import Event
-    from ..models.ranking import Ranking
+    from ..models.contract.events import Event
+    from ..models.contract.ranking import Ranking
     from ..streams.embedded import Embedded
     from ..web.lists import Lists
 
@@ -38,7 +38,7 @@ def command(web: bool, seed: int, settings: Settings, site: Site) -> None:
 
     It uses no broker and no Redis, even if they are set, and keeps nothing.
     """
-    from ..streams.process import tune
+    from ..streams.runtime.process import tune
 
     tune()
     asyncio.run(_demo(seed, settings, site if web else None))
@@ -47,7 +47,7 @@ def command(web: bool, seed: int, settings: Settings, site: Site) -> None:
 async def _demo(seed: int, settings: Settings, site: Site | None) -> None:
     from rich.text import Text
 
-    from ..sources.invented import company
+    from ..sources.company.story import company
     from ..streams.embedded import Embedded
     from ..web.lists import Lists
     from . import display
@@ -82,7 +82,7 @@ async def _follow(
     """Redraw the user's list at each change. A pipe gets only the last, with no waiting."""
     from rich.live import Live
 
-    from ..models.ranking import Ranking
+    from ..models.contract.ranking import Ranking
     from . import display
 
     rows = min(12, max(2, (screen.height - 10) // 2)) if screen.is_terminal else 8

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from rich.console import Console
 from rich.text import Text
 
-from ..models.events import Event, Message
-from ..models.ranking import Item, Kind, Ranking
+from ..models.contract.events import Event, Message
+from ..models.contract.ranking import Item, Kind, Ranking
 from .inputs import printable
 
 TITLES: dict[Kind, str] = {"reply": "Needs your reply", "follow_up": "Waiting on them"}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from ..models.events import Event
+from ..models.contract.events import Event
 from ..models.settings import DAY
 from ..web.replay import Replay
 

@@ -45,7 +45,7 @@ def command(
     PATH is an mbox, a Maildir, .eml files, the Enron corpus, an archive of any of them, or an
     events file (- is standard input). Beside a broker, the workers' settings shape the lists.
     """
-    from ..streams.process import tune
+    from ..streams.runtime.process import tune
     from . import replaying
 
     paths: tuple[Path, ...] = click.get_current_context().params["paths"]

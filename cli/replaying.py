@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import click
 
-from ..models.events import Event
+from ..models.contract.events import Event
 from ..models.settings import Settings
 from ..sources import Mail
-from ..state.store import Store
+from ..state.redis.store import Store
 from ..streams.connection import Connection
 from ..web.lists import Lists
 from ..web.replay import Replay
@@ -104,8 +104,8 @@ async def _embedded(
 
 
 async def _write_contacts(store: Store, settings: Settings, write: Write) -> None:
-    from ..models.pep.contacts import contact_records
-    from ..models.pep.training import train
+    from ..models.learning.pep.contacts import contact_records
+    from ..models.learning.pep.training import train
 
     for user in await store.users():
         if box := await store.load(user, settings):

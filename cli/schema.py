@@ -12,7 +12,7 @@ import click
 )
 def command(document: str, prefix: str) -> None:
     """Print the JSON Schema of events (the default) or of rankings, or the AsyncAPI document."""
-    from ..models import schema
+    from ..models.contract import schema
 
     if document == "asyncapi":
         content = schema.asyncapi(prefix)

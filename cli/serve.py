@@ -36,7 +36,7 @@ def command(link: str | None, site: Site, connection: Connection, settings: Sett
     With a broker it shows what the workers publish. Without one it ranks posted events itself.
     """
     if link is None:
-        from ..streams.process import tune
+        from ..streams.runtime.process import tune
 
         tune()
         with suppress(KeyboardInterrupt):

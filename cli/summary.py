@@ -10,7 +10,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from ..models.ranking import Ranking
+from ..models.contract.ranking import Ranking
 from ..web.replay import Replay
 from . import display
 

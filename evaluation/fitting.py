@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..models.adaptive.prior import CLIP, Floats, Input, Stage
+from ..models.learning.prior import CLIP, Floats, Input, Stage
 
 Loss = Callable[[Floats], tuple[float, Floats]]
 """From the outputs, one row for each example, to the loss and its gradient."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..models.events import Message, Profile
+from ..models.contract.events import Message, Profile
 from .playback import Mailboxes
 from .truth import Truth
 

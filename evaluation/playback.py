@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from time import time
 
-from ..models.events import Event, Forget
+from ..models.contract.events import Event, Forget
 from ..models.mailbox import Mailbox
 
 Mailboxes = dict[str, list[Event]]
@@ -22,7 +22,7 @@ def by_user(events: Iterable[Event]) -> Mailboxes:
 
 def play(box: Mailbox, events: Iterable[Event], training: bool = False) -> Iterator[int]:
     """Yield each event's index once the mailbox has taken it, and trained if that is due."""
-    from ..models.pep.training import train
+    from ..models.learning.pep.training import train
 
     now = time()
     for index, event in enumerate(events):

@@ -6,10 +6,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ..models.adaptive import arrival, departure, standing
-from ..models.adaptive.feature import Feature
-from ..models.adaptive.prior import Floats, Prior, Stage
-from ..models.text import digest
+from ..models.learning import arrival, departure
+from ..models.learning.feature import Feature
+from ..models.learning.prior import Floats, Prior, Stage
+from ..models.mail.text import digest
+from ..models.rankers import standing
 from .fitting import Shape, fit, list_loss, log_loss, predict
 from .recording import Recording
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..models.adaptive import arrival, departure, standing
-from ..models.adaptive.learner import Learner, Verdict
-from ..models.adaptive.prior import Floats, Prior, Stage
-from ..models.adaptive.situation import Arrival, Departure
+from ..models.learning import arrival, departure
+from ..models.learning.learner import Learner, Verdict
+from ..models.learning.prior import Floats, Prior, Stage
+from ..models.learning.situation import Arrival, Departure
 from ..models.mailbox import Mailbox
+from ..models.rankers import standing
 from ..models.settings import Settings
 from .playback import play
 from .truth import Truth

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ..models.adaptive.prior import Prior
-from ..models.listing import RANKERS, ordered
+from ..models.learning.prior import Prior
 from ..models.mailbox import Mailbox
-from ..models.ranker import Ranker
+from ..models.rankers.listing import RANKERS, ordered
+from ..models.rankers.ranker import Ranker
 from ..models.settings import RankerName, Settings
 from .figures import TOP, Tally
 from .playback import play

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from ..models.adaptive.prior import Prior, load
-from ..models.events import Message
+from ..models.contract.events import Message
+from ..models.learning.prior import Prior, load
 from ..models.settings import RankerName, Settings
 from . import folds
 from .baselines.gmail import Gmail

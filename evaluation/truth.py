@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..models.events import Event, Message
-from ..models.people import canonical
+from ..models.contract.events import Event, Message
+from ..models.inbox.people import canonical
 from ..models.settings import DAY
 
 SPAN = 7 * DAY

@@ -2,25 +2,26 @@
 
 from datetime import datetime
 
-from . import clock, feedback, intake, listing
-from .adaptive.learner import Learner
-from .adaptive.prior import Prior, load
-from .candidates import CandidateSet
-from .conversations import Conversations
-from .events import Action, Event, Label, Message, Profile, Rule, Trained, encode
-from .graph import Graph
-from .habits import Habits
-from .mail import Mail, message_key
-from .memory import Memory
-from .mosr.recommender import Recommender
-from .outcomes import Outcomes
-from .people import People
-from .pep.inputs import Example, Network
-from .pep.model import Model
-from .ranking import Ranking
+from .contract.events import Action, Event, Label, Message, Profile, Rule, Trained, encode
+from .contract.ranking import Ranking
+from .graph.personal import Graph
+from .inbox import clock, feedback, intake
+from .inbox.candidates import CandidateSet
+from .inbox.conversations import Conversations
+from .inbox.people import People
+from .learning.habits import Habits
+from .learning.learner import Learner
+from .learning.outcomes import Outcomes
+from .learning.pep.inputs import Example, Network
+from .learning.pep.model import Model
+from .learning.prior import Prior, load
+from .mail.message import Mail, message_key
+from .mail.text import digest
+from .rankers import listing
+from .rankers.mosr.recommender import Recommender
+from .rankers.status import Status, status
 from .settings import DAY, HOUR, Settings
-from .status import Status, status
-from .text import digest
+from .tables.memory import Memory
 
 LABEL_WINDOW = 5.0
 """Seconds from a label until its window closes, plus one for each earlier label."""

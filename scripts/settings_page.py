@@ -8,7 +8,7 @@ import click
 from inboxrank.cli.main import main
 from inboxrank.models.settings import Settings
 from inboxrank.streams.connection import Connection
-from inboxrank.streams.operation import Operation
+from inboxrank.streams.runtime.settings import ProcessSettings
 from inboxrank.web.site import Site
 
 INTRODUCTION = """\
@@ -25,7 +25,7 @@ Give the workers, the trainer and `serve` the same connection and ranking settin
 SECTIONS = {
     "Connection": Connection,
     "Ranking": Settings,
-    "Long-running processes": Operation,
+    "Long-running processes": ProcessSettings,
     "The page and API": Site,
 }
 

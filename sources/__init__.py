@@ -1,6 +1,6 @@
 """Mail into events."""
 
-from .mail import Mail, read
-from .tally import SourceError
+from .files.mail import Mail, read
+from .files.tally import SourceError
 
 __all__ = ["Mail", "SourceError", "read"]

@@ -6,8 +6,8 @@ from typing import Any
 import cramjam
 from msgspec import Struct, field, msgpack
 
-from ..models.memory import Memory, Patch
-from ..models.pep.model import Model
+from ..models.learning.pep.model import Model
+from ..models.tables.memory import Memory, Patch
 
 FORMAT = 1
 """Rises whenever an older release could no longer read what this one writes."""

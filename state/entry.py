@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from ..models.learning.pep.model import Model
 from ..models.mailbox import Mailbox
-from ..models.pep.model import Model
 from ..models.settings import Settings
 from . import codec
 from .codec import FORMAT, Header

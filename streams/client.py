@@ -12,11 +12,11 @@ from kafka import KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError
 from kafka.structs import TopicPartition
 
-from ..models.events import BODY_READ, Event, Message, encode, validate
-from ..models.ranking import Ranking
+from ..models.contract.events import BODY_READ, Event, Message, encode, validate
+from ..models.contract.ranking import Ranking
 from ..state.errors import ServiceError
 from .connection import MAX_RECORD_BYTES, Connection
-from .topics import ensure_topics
+from .kafka.topics import ensure_topics
 
 UNCONFIRMED = 2_000
 """How many events may be on their way before `publish_all` waits."""

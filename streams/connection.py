@@ -5,7 +5,7 @@ import ssl
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..models.events import MAX_EVENT_BYTES
+from ..models.contract.events import MAX_EVENT_BYTES
 from ..models.settings import setting
 from ..state.errors import ServiceError
 

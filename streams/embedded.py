@@ -7,17 +7,17 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from typing import Any, Self
 
-from ..models.events import Event
+from ..models.contract.events import Event
 from ..models.settings import Settings
-from ..state.store import Store
-from . import ticks as quiet_users
-from .agent import BATCH_EVENTS, Agent
-from .app import attach, embedded_app
+from ..state.redis.store import Store
 from .connection import Connection
-from .operation import Operation
-from .patience import Patience
-from .records import Output, Record
-from .turn import Mode
+from .kafka.app import attach, embedded_app
+from .kafka.records import Output, Record
+from .runtime.retry import Retry
+from .runtime.settings import ProcessSettings
+from .worker import ticks as quiet_users
+from .worker.agent import BATCH_EVENTS, Agent
+from .worker.user_batch import Mode
 
 PATIENCE_SECONDS = 30.0
 TICK_SECONDS = 1.0
@@ -42,11 +42,11 @@ class Embedded:
         every_event: bool = False,
         training: bool = True,
         ticks: bool = False,
-        cache_mb: int = Operation.cache_mb,
+        cache_mb: int = ProcessSettings.cache_mb,
     ) -> None:
         self._mode = Mode(settings, every_event, training)
         self._connection = connection or Connection()
-        self._outlet = _Callbacks(self, on_ranking, on_rejected)
+        self._publisher = _Callbacks(self, on_ranking, on_rejected)
         self._ticks, self._cache_mb = ticks, cache_mb
         self._partition = -1 - secrets.randbelow(2**62)
         self._published = self._handled = 0
@@ -56,8 +56,8 @@ class Embedded:
         async with AsyncExitStack() as stack:
             self.store = await Store.open(self._connection.redis, self._connection.prefix)
             stack.push_async_callback(self.store.close)
-            patiently = Patience(PATIENCE_SECONDS)
-            self._agent = Agent(self._mode, self.store, self._outlet, patiently, self._cache_mb)
+            retrying = Retry(PATIENCE_SECONDS)
+            self._agent = Agent(self._mode, self.store, self._publisher, retrying, self._cache_mb)
             app = embedded_app()
             self._channel: Any = app.channel(maxsize=2 * BATCH_EVENTS)
             self._failure = attach(app, self._channel, BATCH_EVENTS, self._handle)
@@ -111,14 +111,14 @@ class Embedded:
         try:
             while True:
                 await asyncio.sleep(TICK_SECONDS)
-                await self._agent.patiently(fire)
+                await self._agent.retrying(fire)
         except Exception as error:
             if not self._failure.done():
                 self._failure.set_result(error)
 
 
 class _Callbacks:
-    """The outlet of an embedded service."""
+    """The publisher of an embedded service."""
 
     def __init__(
         self,

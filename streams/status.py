@@ -4,14 +4,14 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..models.rankers.status import Status
 from ..models.settings import Settings
-from ..models.status import Status
-from ..state.checkpoints import Checkpoints
-from ..state.client import REDIS_ERRORS, address, describe
 from ..state.errors import ServiceError
-from ..state.store import Store
-from . import topics
+from ..state.redis.checkpoints import Checkpoints
+from ..state.redis.client import REDIS_ERRORS, address, describe
+from ..state.redis.store import Store
 from .connection import Connection
+from .kafka import topics
 
 
 @dataclass

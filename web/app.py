@@ -11,8 +11,8 @@ from fastapi.staticfiles import StaticFiles
 from redis import RedisError
 from starlette.requests import ClientDisconnect
 
-from ..models.events import InvalidEvent
-from ..models.schema import components
+from ..models.contract.events import InvalidEvent
+from ..models.contract.schema import components
 from ..state.errors import ServiceError
 from . import live, reading, writing
 from .backend import Backend

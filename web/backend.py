@@ -7,10 +7,10 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from ..models.events import Event
+from ..models.contract.events import Event
 from ..models.mailbox import Mailbox
 from ..models.settings import Settings
-from ..state.store import Store
+from ..state.redis.store import Store
 from ..streams.client import Client, Update
 from ..streams.connection import Connection
 from .lists import Lists, Published

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
+from ..models.contract.ranking import Ranking
+from ..models.learning.pep.contacts import ContactRecord, contact_records
 from ..models.mailbox import Mailbox
-from ..models.pep.contacts import ContactRecord, contact_records
-from ..models.ranking import Ranking
-from ..models.status import Status
+from ..models.rankers.status import Status
 from .access import UNKNOWN, Owner, Service, SignedIn, stored
 
 router = APIRouter()

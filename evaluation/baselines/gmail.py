@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from ...models.pep.inputs import TOKEN_SPACE
+from ...models.learning.pep.inputs import TOKEN_SPACE
 from ...models.settings import DAY
 from ..recording import Recording
 from .inputs import Chances, dense, labels, words

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 from scipy import sparse
 
-from ...models.adaptive import arrival
-from ...models.adaptive.prior import Floats
-from ...models.pep.inputs import TOKEN_SPACE
+from ...models.learning import arrival
+from ...models.learning.pep.inputs import TOKEN_SPACE
+from ...models.learning.prior import Floats
 from ...models.settings import DAY, HOUR
 from ..prior_training import columns_of
 from ..recording import Recording

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from ...models.events import Event, Message
+from ...models.contract.events import Event, Message
 from ...models.mailbox import Mailbox
-from ...models.mosr.criteria import Candidate
-from ...models.mosr.recommender import Recommender
+from ...models.rankers.mosr.criteria import Candidate
+from ...models.rankers.mosr.recommender import Recommender
 from ...models.settings import Settings
 from ..playback import play
 

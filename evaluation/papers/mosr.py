@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 from math import isnan
 
-from ...models.events import Message
+from ...models.contract.events import Message
 from ...models.settings import Settings
 from ..playback import Mailboxes
 from ..results import Cell, Plot, Section, Series, Table

@@ -5,14 +5,14 @@ from statistics import median_low
 
 import numpy as np
 
-from ...models.events import Event
+from ...models.contract.events import Event
+from ...models.graph.arrays import Ints
+from ...models.learning.pep.directory import contact_keys
+from ...models.learning.pep.inputs import Example, Network
+from ...models.learning.pep.social import Sample, Social
+from ...models.learning.pep.svm import Design, fit
+from ...models.learning.pep.tuning import held_out_errors, split, tune
 from ...models.mailbox import Mailbox
-from ...models.pep.directory import contact_keys
-from ...models.pep.graph import Ints
-from ...models.pep.inputs import Example, Network
-from ...models.pep.social import Sample, Social
-from ...models.pep.svm import Design, fit
-from ...models.pep.tuning import held_out_errors, split, tune
 from ...models.settings import Settings
 from ..playback import Mailboxes, play
 from ..results import Cell, Plot, Section, Series, Table

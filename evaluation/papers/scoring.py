@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...models.mosr import experts
-from ...models.mosr.criteria import Floats
+from ...models.rankers.mosr import experts
+from ...models.rankers.mosr.criteria import Floats
 from ...models.settings import Settings
 from .days import Day
 from .statistics import mean

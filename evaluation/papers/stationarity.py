@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import linregress
 
-from ...models.mosr.criteria import Floats
+from ...models.rankers.mosr.criteria import Floats
 from ...models.settings import Settings
 from ..results import Cell, Plot, Section, Series, Table
 from .days import Day

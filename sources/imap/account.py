@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from ...models.events import Addresses, User
-from ..tally import SourceError
+from ...models.contract.events import Addresses, User
+from ..files.tally import SourceError
 
 PASSWORD_VARIABLE = "INBOXRANK_IMAP_PASSWORD"
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")

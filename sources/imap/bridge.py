@@ -7,9 +7,9 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...models.ranking import Item, Ranking
-from ..filing import Filing
-from ..tally import SourceError
+from ...models.contract.ranking import Item, Ranking
+from ..files.filing import Filing
+from ..files.tally import SourceError
 from . import marks
 from .account import Account
 from .ledger import Ledger

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from imapclient.exceptions import ProtocolError
 
-from ...models.events import BODY_READ
-from ...models.rfc5322 import NotMail, Parsed, parse, whole_lines
-from ...models.rfc5322_html import HTML_READ
+from ...models.contract.events import BODY_READ
+from ...models.mail.html import HTML_READ
+from ...models.mail.mime import NotMail, Parsed, parse, whole_lines
 from .session import Client
 
 BATCH = 200

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from ..tally import SourceError
+from ..files.tally import SourceError
 from .account import Account
 
 FORMAT = 1

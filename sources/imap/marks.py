@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ..tally import SourceError
+from ..files.tally import SourceError
 from .download import batches
 from .ledger import Ledger
 from .mirror import Mirror

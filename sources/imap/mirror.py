@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from ..filing import Filing
+from ..files.filing import Filing
 from .account import JUNK_KEYWORDS, Account
 from .download import fetch
 from .ledger import Folder

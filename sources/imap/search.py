@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from ...models.rfc5322 import DERIVED_ID, NotMail, parse
+from ...models.mail.mime import DERIVED_ID, NotMail, parse
 from .download import batches, download, fetch
 from .session import Client, opens
 

@@ -9,8 +9,8 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
-from ..filing import Filing, of_folder_name
-from ..tally import SourceError
+from ..files.filing import Filing, of_folder_name
+from ..files.tally import SourceError
 from .account import Account
 
 INBOX = "INBOX"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from ...models.events import Event, decode, encode, validate
-from ...models.rfc5322 import Parsed
-from ..filing import ACTIONS, Filing
-from ..owner import untagged
+from ...models.contract.events import Event, decode, encode, validate
+from ...models.mail.mime import Parsed
+from ..files.filing import ACTIONS, Filing
+from ..files.owner import untagged
 from .account import Account
 from .download import batches, download
 from .ledger import Known, Ledger

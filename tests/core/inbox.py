@@ -3,9 +3,9 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from inboxrank.models.events import validate
+from inboxrank.models.contract.events import validate
+from inboxrank.models.learning.pep.training import train
 from inboxrank.models.mailbox import Mailbox
-from inboxrank.models.pep.training import train
 from inboxrank.models.settings import Settings
 
 ANA, RAJ, LEE, KIM = (f"{name}@corp.example" for name in ("ana", "raj", "lee", "kim"))

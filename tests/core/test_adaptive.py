@@ -2,8 +2,9 @@
 
 import pytest
 
-from inboxrank.models.adaptive import arrival, departure, prior, standing
-from inboxrank.models.habits import last_outcomes
+from inboxrank.models.learning import arrival, departure, prior
+from inboxrank.models.learning.habits import last_outcomes
+from inboxrank.models.rankers import standing
 from tests.core.inbox import ANA, KIM, LEE, RAJ, Inbox
 
 ASKS = "Ana, could you check the figures and let me know by Friday?"

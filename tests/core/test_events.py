@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from inboxrank.models import events
-from inboxrank.models.events import InvalidEvent, decode
+from inboxrank.models.contract import events
+from inboxrank.models.contract.events import InvalidEvent, decode
 
 GOOD = {
     "type": "received",

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from inboxrank.models.mosr import experts
-from inboxrank.models.mosr.criteria import Candidate, insider_closeness, outsider_closeness
+from inboxrank.models.mail.text import Text
+from inboxrank.models.rankers.mosr import experts
+from inboxrank.models.rankers.mosr.criteria import Candidate, insider_closeness, outsider_closeness
 from inboxrank.models.settings import DAY, Settings
-from inboxrank.models.text import Text
 from tests.core.inbox import ANA, KIM, LEE, RAJ, Inbox
 
 

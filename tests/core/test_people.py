@@ -6,7 +6,7 @@ from datetime import timedelta
 import networkx as nx
 import pytest
 
-from inboxrank.models.people import canonical
+from inboxrank.models.inbox.people import canonical
 from tests.core.inbox import ANA, KIM, LEE, RAJ, START, Inbox
 
 JO = "Jo Smith <jo.smith@corp.example>"

@@ -6,11 +6,11 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inboxrank.models.events import InvalidEvent, decode, encode, validate
+from inboxrank.models.contract.events import InvalidEvent, decode, encode, validate
 from inboxrank.models.mailbox import Mailbox
-from inboxrank.models.memory import Memory, Patch
 from inboxrank.models.settings import Settings
-from inboxrank.sources.invented import company
+from inboxrank.models.tables.memory import Memory, Patch
+from inboxrank.sources.company.story import company
 from tests.core.inbox import ANA, KIM, LEE, NOW, RAJ, RANKERS, START, Inbox
 
 people = st.sampled_from([ANA, RAJ, LEE, KIM, "Jo Smith <jo@else.example>", "x"])

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from inboxrank.models import candidates, clock, graph
+from inboxrank.models.graph import personal as graph
+from inboxrank.models.inbox import candidates, clock
 from tests.core.inbox import ANA, LEE, RAJ, START, Inbox
 
 

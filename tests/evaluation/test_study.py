@@ -12,11 +12,11 @@ from inboxrank.evaluation.playback import by_user, play
 from inboxrank.evaluation.recording import record
 from inboxrank.evaluation.study import Study
 from inboxrank.evaluation.truth import Truth
-from inboxrank.models.adaptive import prior
-from inboxrank.models.events import Message, encode
+from inboxrank.models.contract.events import Message, encode
+from inboxrank.models.learning import prior
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
-from inboxrank.sources.invented import company
+from inboxrank.sources.company.story import company
 
 EVENTS = list(company(users=4, days=16))
 MAILBOXES = by_user(EVENTS)

@@ -13,8 +13,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from inboxrank.cli.main import main
-from inboxrank.models import events
-from inboxrank.models.ranking import Ranking
+from inboxrank.models.contract import events
+from inboxrank.models.contract.ranking import Ranking
 from scripts import settings_page
 from scripts.servers import free_port
 

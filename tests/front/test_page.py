@@ -4,8 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from inboxrank.models.events import encode
-from inboxrank.sources.invented import company
+from inboxrank.models.contract.events import encode
+from inboxrank.sources.company.story import company
 
 from .conftest import TOKEN, mail, served, until
 

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from jsonschema import Draft7Validator
 
 from inboxrank.cli.main import main
-from inboxrank.models import schema
-from inboxrank.models.events import InvalidEvent, decode
+from inboxrank.models.contract import schema
+from inboxrank.models.contract.events import InvalidEvent, decode
 
 DOCS = Path(__file__).parents[2] / "docs"
 RAW = base64.b64encode(b"Message-ID: <1@x>\r\nFrom: raj@corp.example\r\n\r\nHello").decode()

@@ -14,11 +14,11 @@ from inboxrank.evaluation.papers.scoring import UNSORTED, controls, forecasts, s
 from inboxrank.evaluation.papers.stationarity import tau
 from inboxrank.evaluation.papers.trial import Trial
 from inboxrank.evaluation.playback import by_user, play
-from inboxrank.models.events import validate
+from inboxrank.models.contract.events import validate
 from inboxrank.models.mailbox import Mailbox
-from inboxrank.models.mosr import experts
+from inboxrank.models.rankers.mosr import experts
 from inboxrank.models.settings import Settings
-from inboxrank.sources.invented import company
+from inboxrank.sources.company.story import company
 
 ME = "me@corp.example"
 SETTINGS = Settings()

@@ -7,7 +7,7 @@ from itertools import permutations
 import networkx as nx
 import numpy as np
 
-from inboxrank.models.pep.inputs import TOKEN_SPACE, Example, Network
+from inboxrank.models.learning.pep.inputs import TOKEN_SPACE, Example, Network
 
 
 def address(node):

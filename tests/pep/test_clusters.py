@@ -2,8 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from inboxrank.models.pep.clusters import NEWMAN_LINKS, find_clusters, median_cluster
-from inboxrank.models.pep.graph import merge_twins
+from inboxrank.models.graph.arrays import merge_twins
+from inboxrank.models.graph.clusters import NEWMAN_LINKS, find_clusters, median_cluster
 from tests.pep.networks import digraph, mail_network, network_of, team_edges
 
 BOTH = pytest.mark.parametrize("limit", [1_000, 0], ids=["newman", "louvain"])

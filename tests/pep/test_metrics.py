@@ -5,13 +5,13 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from inboxrank.models.pep import triangles
-from inboxrank.models.pep.betweenness import betweenness
-from inboxrank.models.pep.cliques import clique_counts
-from inboxrank.models.pep.contacts import contact_records
-from inboxrank.models.pep.graph import merge_twins
-from inboxrank.models.pep.pagerank import Walk
-from inboxrank.models.pep.structure import measure_structure
+from inboxrank.models.graph import triangles
+from inboxrank.models.graph.arrays import merge_twins
+from inboxrank.models.graph.betweenness import betweenness
+from inboxrank.models.graph.cliques import clique_counts
+from inboxrank.models.graph.pagerank import Walk
+from inboxrank.models.graph.structure import measure_structure
+from inboxrank.models.learning.pep.contacts import contact_records
 from tests.pep.networks import digraph, mail_network, network_of, random_network, team_edges
 
 TWIN_RELAYS = [(a, b) for a in (1, 2, 3) for b in (4, 5)] + [(4, 6), (5, 6), (6, 0), (0, 7), (0, 8)]

@@ -6,12 +6,12 @@ import msgspec
 import numpy as np
 import pytest
 
-from inboxrank.models.pep import social, training, tuning
-from inboxrank.models.pep.contacts import contact_records
-from inboxrank.models.pep.inputs import Example
-from inboxrank.models.pep.model import NO_SIGNALS, SIGNALS, Model
-from inboxrank.models.pep.structure import degrees
-from inboxrank.models.pep.training import train
+from inboxrank.models.graph.structure import degrees
+from inboxrank.models.learning.pep import social, training, tuning
+from inboxrank.models.learning.pep.contacts import contact_records
+from inboxrank.models.learning.pep.inputs import Example
+from inboxrank.models.learning.pep.model import NO_SIGNALS, SIGNALS, Model
+from inboxrank.models.learning.pep.training import train
 from tests.pep.networks import address, mail, network_of, team_edges, tokens
 
 BOARD, SALES, SOCIAL = [1, 2, 3, 4, 5], [6, 7, 8, 9, 10], [11, 12, 13, 14, 15]
@@ -148,7 +148,7 @@ def test_tuning_leaves_a_c_that_cannot_fit(monkeypatch):
 
 def test_a_worker_can_use_a_model_without_the_training_libraries():
     check = (
-        "import sys, inboxrank.models.pep.model;"
+        "import sys, inboxrank.models.learning.pep.model;"
         "print(sorted({'sklearn', 'scipy', 'networkx', 'rustworkx'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "[]"

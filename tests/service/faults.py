@@ -10,14 +10,14 @@ import sys
 from pkgutil import resolve_name
 
 STEPS = {
-    "apply": "inboxrank.streams.agent:Agent.take",
-    "read": "inboxrank.streams.agent:Agent._read",
-    "reject": "inboxrank.streams.outlet:KafkaOutlet.reject",
-    "save": "inboxrank.state.store:Store.save",
-    "publish": "inboxrank.streams.outlet:KafkaOutlet.publish",
-    "verify": "inboxrank.state.store:Store.current",
-    "checkpoint": "inboxrank.streams.progress:Progress.advance",
-    "model": "inboxrank.state.store:Store.save_model",
+    "apply": "inboxrank.streams.worker.agent:Agent.take",
+    "read": "inboxrank.streams.worker.agent:Agent._read",
+    "reject": "inboxrank.streams.kafka.publisher:KafkaPublisher.reject",
+    "save": "inboxrank.state.redis.store:Store.save",
+    "publish": "inboxrank.streams.kafka.publisher:KafkaPublisher.publish",
+    "verify": "inboxrank.state.redis.store:Store.current",
+    "checkpoint": "inboxrank.streams.worker.progress:Progress.advance",
+    "model": "inboxrank.state.redis.store:Store.save_model",
 }
 POISON = "Poison"
 

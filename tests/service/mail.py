@@ -5,10 +5,10 @@ import time
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from inboxrank.models.events import Forget, decode, encode
+from inboxrank.models.contract.events import Forget, decode, encode
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
-from inboxrank.sources.invented import company
+from inboxrank.sources.company.story import company
 from inboxrank.state import codec
 
 ANA = "ana@corp.example"

@@ -17,10 +17,10 @@ from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from inboxrank.models.settings import Settings
-from inboxrank.state.store import Store
-from inboxrank.streams import topics
+from inboxrank.state.redis.store import Store
 from inboxrank.streams.connection import MAX_RECORD_BYTES
 from inboxrank.streams.embedded import Embedded
+from inboxrank.streams.kafka import topics
 from scripts.servers import free_port
 
 ROOT = Path(__file__).parents[2]

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from inboxrank.models.events import MAX_EVENT_BYTES, MAX_RECIPIENTS
+from inboxrank.models.contract.events import MAX_EVENT_BYTES, MAX_RECIPIENTS
 from inboxrank.streams.connection import Connection
 
 from .mail import (

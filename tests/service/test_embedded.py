@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inboxrank.models.events import decode
+from inboxrank.models.contract.events import decode
+from inboxrank.models.learning.pep import training
+from inboxrank.models.learning.pep.model import Model
 from inboxrank.models.mailbox import Mailbox
-from inboxrank.models.pep import training
-from inboxrank.models.pep.model import Model
 from inboxrank.state.codec import encode_model
-from inboxrank.state.store import Store
-from inboxrank.streams.agent import BATCH_LOADS
+from inboxrank.state.redis.store import Store
 from inboxrank.streams.connection import Connection
+from inboxrank.streams.worker.agent import BATCH_LOADS
 
 from .faults import buggy_apply
 from .mail import ANA, BEN, assert_as_a_clean_run, contents, event, ids, office, received

@@ -5,8 +5,8 @@ import logging
 
 import psutil
 
-from inboxrank.streams import metrics
-from inboxrank.streams.logs import JsonLines
+from inboxrank.streams.runtime import metrics
+from inboxrank.streams.runtime.logs import JsonLines
 
 from .mail import office, received
 from .systems import ROOT, until

@@ -9,7 +9,7 @@ import redis
 from kafka import KafkaProducer
 from kafka.admin import ConfigResource
 
-from inboxrank.streams import topics
+from inboxrank.streams.kafka import topics
 from scripts.servers import Kafka
 
 from .mail import ANA, BEN, assert_as_a_clean_run, event, ids, office, received

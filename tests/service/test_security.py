@@ -7,8 +7,8 @@ import pytest
 from kafka.admin import UserScramCredentialUpsertion
 
 from inboxrank.state.errors import ServiceError
-from inboxrank.streams import topics
 from inboxrank.streams.connection import Connection
+from inboxrank.streams.kafka import topics
 from scripts.servers import HOST, Kafka, Redis, free_port
 from tests.conftest import need
 

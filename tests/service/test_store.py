@@ -6,8 +6,8 @@ from itertools import chain
 import pytest
 from msgspec import msgpack
 
+from inboxrank.models.learning.pep.model import Model
 from inboxrank.models.mailbox import Mailbox
-from inboxrank.models.pep.model import Model
 from inboxrank.models.settings import Settings
 from inboxrank.state.cache import Cache
 from inboxrank.state.codec import FORMAT

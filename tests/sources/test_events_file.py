@@ -8,11 +8,12 @@ import pytest
 from click.testing import CliRunner
 
 from inboxrank.cli.main import main
-from inboxrank.models.events import encode, validate
-from inboxrank.sources import SourceError, events_file, read
-from inboxrank.sources.invented import company
-from inboxrank.sources.job_levels import read_job_levels
-from inboxrank.sources.tally import Tally
+from inboxrank.models.contract.events import encode, validate
+from inboxrank.sources import SourceError, read
+from inboxrank.sources.company.story import company
+from inboxrank.sources.files import events_file
+from inboxrank.sources.files.job_levels import read_job_levels
+from inboxrank.sources.files.tally import Tally
 from tests.sources.letters import ANA, RAJ, START, write
 
 EVENTS = list(company(users=2, days=8))
@@ -46,7 +47,7 @@ def test_a_bad_line_is_reported_and_the_rest_is_read():
 
 
 def test_an_overlong_line_is_refused_whole(tmp_path, monkeypatch):
-    for module in (events_file.__name__, "inboxrank.models.events"):
+    for module in (events_file.__name__, "inboxrank.models.contract.events"):
         monkeypatch.setattr(f"{module}.MAX_EVENT_BYTES", 1_000)
     mail = read(write(tmp_path, {"a.jsonl": b"x" * 3_000_000 + b"\n" + LINES[0]}) / "a.jsonl")
     assert list(mail) == EVENTS[:1]

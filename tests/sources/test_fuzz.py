@@ -13,15 +13,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from inboxrank.models.events import InvalidEvent, decode, encode, validate
-from inboxrank.models.rfc5322 import KEPT_HEADERS, NotMail, parse
-from inboxrank.models.rfc5322_html import html_text
+from inboxrank.models.contract.events import InvalidEvent, decode, encode, validate
+from inboxrank.models.mail.html import html_text
+from inboxrank.models.mail.mime import KEPT_HEADERS, NotMail, parse
 from inboxrank.sources import SourceError, read
-from inboxrank.sources import mbox as splitter
+from inboxrank.sources.company.story import company
+from inboxrank.sources.files import mbox as splitter
+from inboxrank.sources.files.job_levels import read_job_levels
+from inboxrank.sources.files.tally import Tally
 from inboxrank.sources.imap.download import leaves, skeleton
-from inboxrank.sources.invented import company
-from inboxrank.sources.job_levels import read_job_levels
-from inboxrank.sources.tally import Tally
 from tests.sources.letters import ANA, START, compose, letter, mbox
 
 EXAMPLES = int(os.getenv("FUZZ_EXAMPLES", "0"))

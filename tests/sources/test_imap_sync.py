@@ -8,8 +8,8 @@ import pytest
 from imapclient import IMAPClient
 from imapclient.exceptions import ProtocolError
 
-from inboxrank.models.events import BODY_READ
-from inboxrank.models.rfc5322 import parse
+from inboxrank.models.contract.events import BODY_READ
+from inboxrank.models.mail.mime import parse
 from inboxrank.sources import SourceError
 from inboxrank.sources.imap import bridge
 from inboxrank.sources.imap.mirror import Mirror

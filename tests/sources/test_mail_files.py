@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 from inboxrank.cli.main import main
 from inboxrank.sources import SourceError, read
-from inboxrank.sources.files import files
-from inboxrank.sources.tally import Tally
+from inboxrank.sources.files.tally import Tally
+from inboxrank.sources.files.tree import files
 from tests.sources.letters import ANA, MEI, RAJ, START, id_of, letter, mbox, story, write
 
 MAILDIR = {

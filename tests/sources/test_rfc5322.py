@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from inboxrank.models.events import (
+from inboxrank.models.contract.events import (
     BODY_READ,
     MAX_RECIPIENTS,
     MAX_REFERENCES,
@@ -12,8 +12,8 @@ from inboxrank.models.events import (
     decode,
     validate,
 )
-from inboxrank.models.rfc5322 import NotMail, parse
-from inboxrank.models.rfc5322_html import html_text
+from inboxrank.models.mail.html import html_text
+from inboxrank.models.mail.mime import NotMail, parse
 from tests.sources.letters import ANA, RAJ, START, compose, letter
 
 

@@ -1,0 +1,1 @@
+"""What outside programs rely on: events, lists, verdicts and their schemas."""

@@ -1,0 +1,248 @@
+"""The events of `mail.events`, their limits, and the one decoder."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+import msgspec
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+MAX_EVENT_BYTES = 50_000_000
+MAX_STRUCTURE_BYTES = 5_000_000
+"""For all of an event but its `body` and `raw`."""
+MAX_RECIPIENTS = 10_000
+MAX_ADDRESS = 1_000
+MAX_ID = 2_000
+MAX_REFERENCES = 2_000
+MAX_HEADERS = 1_000
+MAX_LINE = 20_000
+MAX_JOB_LEVELS = 100_000
+BODY_READ = 20_000
+"""Ranking looks at no more of a body than this, so a producer may cut it here."""
+
+Time = Annotated[
+    AwareDatetime,
+    Field(gt=datetime(1970, 1, 2, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC)),
+]
+User = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True,
+        to_lower=True,
+        max_length=320,
+        pattern=r"^[^\s\p{C}]+@[^\s\p{C}@]+$",
+    ),
+]
+Address = Annotated[str, StringConstraints(max_length=MAX_ADDRESS)]
+Sender = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ADDRESS)
+]
+Addresses = Annotated[list[Address], Field(max_length=MAX_RECIPIENTS, fail_fast=True)]
+MessageId = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID)
+]
+Reference = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_ID)]
+Line = Annotated[str, StringConstraints(max_length=MAX_LINE)]
+Level = Annotated[int, Field(ge=1, le=5)]
+ActionName = Literal[
+    "opened", "starred", "unstarred", "archived", "deleted", "spam", "done", "snoozed"
+]
+
+
+class InvalidEvent(ValueError):
+    """An event that breaks the contract. The text names the field and never quotes a value."""
+
+
+class BaseEvent(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    user: User = Field(description="The mailbox owner's address, and the record's key.")
+    time: Time = Field(description="When the mail system saw it, in RFC 3339.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _present_fields(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return cls._expand({name: value for name, value in fields.items() if value is not None})
+
+    @classmethod
+    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return fields
+
+
+class Message(BaseEvent):
+    """Mail that the user received or sent. `raw` may stand in place of the message's fields."""
+
+    type: Literal["received", "sent"]
+    id: MessageId
+    sender: Sender = Field(alias="from", description="An address, bare or as `Name <address>`.")
+    from_name: Line = Field(default="", description="The sender's display name.")
+    to: Addresses = Field(default_factory=list)
+    cc: Addresses = Field(default_factory=list)
+    subject: Line = ""
+    body: str = Field(default="", description="Plain text. It is reduced to features, not stored.")
+    in_reply_to: Reference | None = None
+    references: list[Reference] = Field(
+        default_factory=list, max_length=MAX_REFERENCES, fail_fast=True
+    )
+    headers: dict[Line, Line] = Field(default_factory=dict, max_length=MAX_HEADERS)
+    attachments: int = Field(default=0, ge=0, le=1_000_000, description="How many it has.")
+
+    @classmethod
+    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if "raw" not in fields:
+            return fields
+        from ..mail.mime import (
+            raw_fields,  # the parser is slow to import, and few producers need it
+        )
+
+        return raw_fields(fields["raw"]) | fields
+
+
+class Action(BaseEvent):
+    """Something that the user did to a message."""
+
+    type: Literal["action"]
+    id: MessageId
+    action: ActionName
+    until: Time | None = Field(default=None, description="When a snooze ends.")
+
+    @model_validator(mode="after")
+    def _snooze_has_an_end(self) -> Self:
+        if self.action == "snoozed" and self.until is None:
+            raise ValueError("until: required when action is snoozed")
+        return self
+
+
+class Label(BaseEvent):
+    """The user's own judgement of a message, from 1 (least important) to 5."""
+
+    type: Literal["label"]
+    id: MessageId
+    level: Level
+
+
+class Rule(BaseEvent):
+    """Always put a sender first (`vip`), never list them (`mute`), or neither (`none`)."""
+
+    type: Literal["rule"]
+    sender: Sender = Field(pattern=r"@[^\s@]+$", description="An address or `@domain`.")
+    rule: Literal["vip", "mute", "none"]
+
+
+class Profile(BaseEvent):
+    """Facts about the user. Each field that is given replaces its earlier value."""
+
+    type: Literal["profile"]
+    aliases: Addresses | None = Field(default=None, description="The user's other addresses.")
+    timezone: Address | None = Field(default=None, description="An IANA name: `Europe/Paris`.")
+    domains: Addresses | None = Field(default=None, description="The user's organisation.")
+    job_levels: dict[Address, Annotated[int, Field(ge=0, le=100)]] | None = Field(
+        default=None, max_length=MAX_JOB_LEVELS, description="Address to level. 0 is the top."
+    )
+    same_person: dict[Address, Address] | None = Field(
+        default=None,
+        max_length=MAX_RECIPIENTS,
+        description="A contact's other address, to their main one.",
+    )
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        try:
+            return name and ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError("not an IANA time zone, such as Europe/Paris") from None
+
+
+class Tick(BaseEvent):
+    """Time has passed."""
+
+    type: Literal["tick"]
+
+
+class Trained(BaseEvent):
+    """The trainer has stored a new model for the user."""
+
+    type: Literal["trained"]
+    version: int = Field(ge=0, lt=2**63)
+
+
+class Forget(BaseEvent):
+    """Erase this user."""
+
+    type: Literal["forget"]
+
+
+Event = Message | Action | Label | Rule | Profile | Tick | Trained | Forget
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+
+class _Fields(msgspec.Struct):
+    body: msgspec.Raw = msgspec.Raw()
+    raw: msgspec.Raw = msgspec.Raw()
+
+
+def decode(value: bytes | str) -> Event:
+    """The event in a JSON document, or `InvalidEvent`."""
+    if len(value) > MAX_EVENT_BYTES:
+        raise InvalidEvent(f"event: larger than {MAX_EVENT_BYTES:,} bytes")
+    if len(value) > MAX_STRUCTURE_BYTES:
+        _check_structure(value)
+    try:
+        return EVENT.validate_json(value)
+    except ValidationError as error:
+        raise InvalidEvent(_reason(error)) from None
+
+
+def validate(fields: dict[str, Any]) -> Event:
+    """The event with these fields, or `InvalidEvent`."""
+    try:
+        return EVENT.validate_python(fields)
+    except ValidationError as error:
+        raise InvalidEvent(_reason(error)) from None
+
+
+def encode(event: Event) -> bytes:
+    return EVENT.dump_json(event, exclude_none=True)
+
+
+def _check_structure(value: bytes | str) -> None:
+    """Only text may be huge. Parsed, a list of tiny values takes forty times its size."""
+    try:
+        parts = msgspec.json.decode(value, type=_Fields)
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        raise InvalidEvent("event: not a JSON object, or nested too deeply") from None
+    texts = sum(len(part) for part in (parts.body, parts.raw) if memoryview(part)[:1] == b'"')
+    if len(value) - texts > MAX_STRUCTURE_BYTES:
+        raise InvalidEvent(f"event: larger than {MAX_STRUCTURE_BYTES:,} bytes, less body and raw")
+
+
+def _reason(error: ValidationError) -> str:
+    reasons: list[str] = []
+    for problem in error.errors(include_url=False, include_input=False)[:3]:
+        text = problem["msg"].removeprefix("Value error, ")
+        if problem["type"].startswith("union_tag"):
+            text = (
+                "type: must be received, sent, action, label, rule, profile, tick, trained "
+                "or forget"
+            )
+        elif len(problem["loc"]) > 1:
+            if problem["type"] == "string_pattern_mismatch":
+                text = "not a mail address"
+            text = f"{problem['loc'][1]}: {text}"
+        elif not problem["loc"]:
+            text = f"event: {text}"
+        reasons.append(text)
+    return "; ".join(reasons)

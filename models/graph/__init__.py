@@ -1,0 +1,1 @@
+"""The personal graph, its metrics and its clusters, for both papers."""

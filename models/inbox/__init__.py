@@ -1,0 +1,1 @@
+"""Filing: people, conversations, items and rules."""

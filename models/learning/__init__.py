@@ -1,0 +1,1 @@
+"""Learning: outcomes, rates, the prior and personal weights."""

@@ -1,0 +1,53 @@
+"""Each contact's social features in full, as the paper defines them."""
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from ...graph.pagerank import Walk
+from ...graph.structure import degrees, measure_structure
+from .directory import Table
+from .inputs import Network
+from .model import LEVELS, Model
+
+
+class ContactRecord(BaseModel):
+    """A node of a user's network. The user is one too."""
+
+    user: str
+    contact: str
+    in_degree: float = Field(description="Contacts who wrote to this one, over all N contacts.")
+    out_degree: float = Field(description="Contacts whom this one wrote to, over N.")
+    total_degree: float = Field(description="The mean of the two.")
+    clustering: float = Field(description="Directed edges among the n neighbours, over n(n-1).")
+    cliques: int = Field(description="Cliques of three or more that hold it, nested ones included.")
+    betweenness: float = Field(description="The share of shortest paths that pass through it.")
+    pagerank: float
+    cluster: int = Field(description="The user is alone in cluster 0.")
+    lspr: list[float] = Field(description="The share of each level, from 1 to 5. They sum to 1.")
+
+
+def contact_records(user: str, network: Network, model: Model | None) -> list[ContactRecord]:
+    """A record for each node. A model stores rounded values, so these are computed afresh."""
+    model = model or Model()
+    structure, walk = measure_structure(network), Walk(network)
+    incoming, outgoing = degrees(network)
+    mass = np.zeros((walk.contacts + 1, LEVELS))
+    seeds = Table.blank(network.addresses).rows(np.frombuffer(model.seed_keys, "<u8"))
+    mass[seeds] = np.frombuffer(model.seed_mass, "<f4").reshape(-1, LEVELS)
+    pagerank, lspr = walk.pagerank(), walk.lspr(mass[:-1], model.alpha)
+    return [
+        ContactRecord(
+            user=user,
+            contact=contact,
+            in_degree=incoming[row],
+            out_degree=outgoing[row],
+            total_degree=(incoming[row] + outgoing[row]) / 2,
+            clustering=structure.clustering[row],
+            cliques=int(structure.cliques[row]),
+            betweenness=structure.betweenness[row],
+            pagerank=pagerank[row],
+            cluster=int(structure.cluster[row]),
+            lspr=lspr[row].tolist(),
+        )
+        for row, contact in enumerate(network.addresses)
+    ]

@@ -1,0 +1,86 @@
+"""The shipped prior: weights over features that hold no word or address."""
+
+from functools import cache, cached_property
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from ..mail.text import digest
+
+Floats = NDArray[np.float64]
+CLIP = 5.0
+
+
+class Input(msgspec.Struct):
+    mean: float
+    scale: float
+    weights: list[float]
+    """Straight to each output."""
+    hidden: list[float]
+    """To each hidden unit."""
+
+
+class Stage(msgspec.Struct, dict=True):
+    """A linear model over standardised features, plus one small layer for their interplay."""
+
+    inputs: dict[str, Input]
+    bias: list[float]
+    hidden_bias: list[float]
+    hidden_weights: list[list[float]]
+
+    @cached_property
+    def net(self) -> "Net":
+        return Net(self)
+
+
+class Net:
+    """A stage as arrays. It takes one row of feature values, or many."""
+
+    def __init__(self, stage: Stage) -> None:
+        inputs, outputs, hidden = stage.inputs.values(), len(stage.bias), len(stage.hidden_bias)
+        self._mean = np.array([each.mean for each in inputs])
+        self._scale = np.array([each.scale for each in inputs])
+        self._low, self._high = np.full(len(inputs), -CLIP), np.full(len(inputs), CLIP)
+        direct = np.array([each.weights for each in inputs]).reshape(len(inputs), outputs)
+        into = np.array([each.hidden for each in inputs]).reshape(len(inputs), hidden)
+        out = np.array(stage.hidden_weights).reshape(hidden, outputs)
+        # The direct weights ride along as units that are never cut off, to save a product.
+        self._first = np.column_stack([direct, into])
+        self._bias = np.array(stage.bias + stage.hidden_bias)
+        self._floor = np.array([-np.inf] * outputs + [0.0] * hidden)
+        self._second = np.concatenate([np.eye(outputs), out])
+        self._paths = (self._first * self._second[:, -1]).T.copy()
+
+    def run(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """The standardised values, the outputs, and how the last output moves with each value."""
+        x = np.maximum(np.minimum((values - self._mean) / self._scale, self._high), self._low)
+        sums = x.dot(self._first) + self._bias
+        outputs = np.maximum(sums, self._floor).dot(self._second)
+        return x, outputs, np.heaviside(sums - self._floor, 0.0).dot(self._paths)
+
+
+class Prior(msgspec.Struct, dict=True):
+    trained_on: list[str]
+    """A hash of each mailbox's address, so that an evaluation can tell which it has seen."""
+    arrival: Stage
+    """Will this message be answered? One output, in log-odds."""
+    standing: Stage
+    """For a waiting conversation: how its log-odds have changed, and its place in the order."""
+    follow_up: Stage
+    """If nobody answers this sent message, will the user chase it?"""
+
+    @cached_property
+    def identity(self) -> int:
+        return digest(" ".join(self.arrival.inputs))
+
+
+@cache
+def load(path: str | None = None) -> Prior:
+    """The prior in a file, or the shipped one."""
+    file = Path(path) if path else Path(__file__).with_name("prior.json")
+    prior = msgspec.json.decode(file.read_bytes(), type=Prior)
+    for stage in (prior.arrival, prior.standing, prior.follow_up):
+        _ = stage.net  # so that weights of the wrong shape fail here
+    return prior

@@ -1,0 +1,1 @@
+"""Listing: the rankers, and the list that each of them gives."""

@@ -1,0 +1,1 @@
+"""What is kept of a user: rows, in bounded tables."""

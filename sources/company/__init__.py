@@ -1,0 +1,1 @@
+"""The invented company of the demo."""

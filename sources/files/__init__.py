@@ -1,0 +1,1 @@
+"""Mail files and archives, read into events."""

@@ -1,0 +1,1 @@
+"""Faust and Kafka: batches in, confirmed records out, and the topics."""

@@ -1,0 +1,59 @@
+"""What goes into and comes out of a batch, whether or not there is a broker."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from ...models.contract.events import Event, InvalidEvent, decode, encode
+
+
+class Record(Struct, gc=False):
+    """An input and its place. An embedded run is a partition of its own, with a negative number."""
+
+    partition: int
+    offset: int
+    millis: int
+    key: bytes | None
+    value: bytes | Event | None
+    gap: int = 0
+    """Offsets just before this one that are known to hold no event."""
+    event: Event | None = None
+    reason: str | None = None
+    """Why it is rejected."""
+
+    def decode(self) -> None:
+        if not isinstance(self.value, bytes | None):
+            self.event = self.value
+            return
+        try:
+            self.event = decode(self.value or b"")
+        except InvalidEvent as error:
+            self.reason = str(error)
+        except Exception as error:
+            self.reason = f"event: decoding failed ({type(error).__name__})"
+
+    @property
+    def data(self) -> bytes | None:
+        return self.value if isinstance(self.value, bytes | None) else encode(self.value)
+
+
+class Output(Struct, gc=False):
+    """A user's list as JSON, or None for a tombstone."""
+
+    user: str
+    value: bytes | None
+    offset: int = 0
+    """The input that it follows, where each input gets a list."""
+
+
+class Publisher(Protocol):
+    """Each method returns only once all that it was given is delivered."""
+
+    async def reject(self, records: Sequence[Record]) -> None: ...
+
+    async def publish(self, outputs: Sequence[Output], to_train: Sequence[str]) -> None: ...
+
+    async def inject(self, events: Sequence[tuple[Event, int | None]]) -> None:
+        """Add events to the input, each in a partition or else in its user's."""
+        ...

@@ -1,0 +1,1 @@
+"""What any long-running process needs: health, logs, metrics and signals."""

@@ -1,0 +1,1 @@
+"""The trainer: a new model when a window closes."""

@@ -1,0 +1,40 @@
+"""A worker's view of the checkpoints in Redis."""
+
+from collections.abc import Iterable, Mapping
+
+from ...state.codec import Position
+from ...state.redis.checkpoints import Checkpoints
+from ..kafka.records import Record
+
+Spans = Mapping[int, tuple[int, Position]]
+"""For each partition, where a batch begins and ends."""
+
+
+class Behind(Exception):
+    """Redis lacks events that come before a batch."""
+
+
+def spans_of(records: Iterable[Record]) -> Spans:
+    found: dict[int, list[int]] = {}
+    for record in records:
+        if span := found.get(record.partition):
+            span[1:] = record.offset + 1, max(span[2], record.millis)
+        elif record.partition >= 0:
+            found[record.partition] = [record.offset - record.gap, record.offset + 1, record.millis]
+    return {number: (start, Position(end, at)) for number, (start, end, at) in found.items()}
+
+
+class Progress:
+    def __init__(self, checkpoints: Checkpoints) -> None:
+        self.checkpoints = checkpoints
+        self.done: dict[int, Position] = {}
+        """As last read."""
+
+    async def check(self, spans: Spans) -> None:
+        self.done |= await self.checkpoints.read(list(spans))
+        if any(self.done[number].offset < start for number, (start, _) in spans.items()):
+            raise Behind
+
+    async def advance(self, spans: Spans) -> None:
+        if spans and not await self.checkpoints.advance(spans):
+            raise Behind
