@@ -2,51 +2,59 @@
 
 import functools
 from collections.abc import Callable, Collection
-from dataclasses import Field, fields
 from typing import Any, Literal, get_args, get_origin
 
 import click
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
 
 Command = Callable[..., Any]
 
 
 def options(cls: type[Any], name: str, only: Collection[str] = ()) -> Callable[[Command], Command]:
     """Give a command a flag for each field of `cls`, and pass it the instance as `name`."""
-    chosen = [field for field in fields(cls) if not only or field.name in only]
+    chosen = [field for field in cls.__pydantic_fields__ if not only or field in only]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def gathered(**values: Any) -> Any:
-            instance = cls(**{field.name: values.pop(field.name) for field in chosen})
+            try:
+                instance = cls(**{field: values.pop(field) for field in chosen})
+            except ValidationError as error:
+                problem = error.errors()[0]
+                flag = f"'--{flag_of(str(problem['loc'][0]))}'"
+                raise click.BadParameter(problem["msg"].lower(), param_hint=flag) from None
             return command(**values, **{name: instance})
 
         for field in reversed(chosen):
-            gathered = _option(field)(gathered)
+            gathered = _option(field, cls.__pydantic_fields__[field])(gathered)
         return gathered
 
     return decorate
 
 
-def _option(field: Field[Any]) -> Callable[[Command], Any]:
-    flag = field.name.replace("_", "-")
+def flag_of(name: str) -> str:
+    return name.replace("_", "-")
+
+
+def _option(name: str, field: FieldInfo) -> Callable[[Command], Any]:
+    flag = flag_of(name)
     return click.option(
-        f"--{flag}/--no-{flag}" if field.type is bool else f"--{flag}",
-        field.name,
-        type=_kind(field),
+        f"--{flag}/--no-{flag}" if field.annotation is bool else f"--{flag}",
+        name,
+        type=_kind(field.annotation),
         default=field.default,
-        envvar=f"INBOXRANK_{field.name.upper()}",
-        callback=_readable_prior if field.name == "prior" else None,
-        help=field.metadata["help"],
+        envvar=f"INBOXRANK_{name.upper()}",
+        callback=_readable_prior if name == "prior" else None,
+        help=field.description,
         show_default=True,
     )
 
 
-def _kind(field: Field[Any]) -> Any:
-    if get_origin(field.type) is Literal:
-        return click.Choice(get_args(field.type))
-    kind = next(iter(get_args(field.type)), field.type)
-    ranged = {int: click.IntRange, float: click.FloatRange}.get(kind)
-    return ranged(field.metadata["low"], field.metadata["high"]) if ranged else kind
+def _kind(annotation: Any) -> Any:
+    if get_origin(annotation) is Literal:
+        return click.Choice(get_args(annotation))
+    return next(iter(get_args(annotation)), annotation)
 
 
 def _readable_prior(_context: click.Context, _parameter: click.Parameter, path: str | None) -> Any:

@@ -1,27 +1,38 @@
 """What shapes a ranking. Each field is also a flag and an `INBOXRANK_` variable."""
 
-from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+from pydantic.dataclasses import dataclass
 
 HOUR = 3_600
 DAY = 86_400
+FINITE = ConfigDict(allow_inf_nan=False, hide_input_in_errors=True)
 
 RankerName = Literal["adaptive", "mosr", "svm", "newest"]
 
 
-def setting(default: Any, meaning: str, low: float | None = None, high: float | None = None) -> Any:
-    """A dataclass field that carries its help text and its range."""
-    return field(default=default, metadata={"help": meaning, "low": low, "high": high})
+def setting(
+    default: Any,
+    meaning: str,
+    low: float | None = None,
+    high: float | None = None,
+    secret: bool = False,
+) -> Any:
+    """A field of a pydantic dataclass, with its help text and its range."""
+    return Field(default=default, description=meaning, ge=low, le=high, repr=not secret)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=FINITE)
 class Settings:
     ranker: RankerName = setting("adaptive", "Which ranker orders the lists.")
     top: int = setting(25, "Items of each kind in a list.", 1, 1_000)
-    keep_days: float = setting(7.0, "Days that unanswered mail stays listed.", 0.01, 365)
+    keep_days: float = setting(7.0, "Days that mail which asks nothing stays listed.", 0.01, 365)
+    need_days: float = setting(90.0, "Days that what is owed, or a VIP's mail, stays.", 1, 3_650)
     follow_up_days: float = setting(1.0, "Days of silence until a follow-up is due.", 0, 365)
     window_days: float = setting(7.0, "Days between refreshes of graph features.", 0.0001, 365)
     edge_days: float = setting(180.0, "Days that an unused edge stays in the graph.", 1, 36_500)
+    excerpts: bool = setting(False, "Keep and list the sentence that holds each open need.")
     prior: str | None = setting(None, "A prior from `train-prior`, in place of the shipped one.")
 
     mosr_window_days: float = setting(3.0, "MOSR's t_w: days that a candidate lasts.", 0.01, 365)

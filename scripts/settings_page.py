@@ -1,9 +1,9 @@
 """Prints docs/settings.md from the dataclasses that make the flags."""
 
-from dataclasses import Field, fields
 from typing import Any, Literal, get_args, get_origin
 
 import click
+from pydantic.fields import FieldInfo
 
 from inboxrank.cli.main import main
 from inboxrank.models.settings import Settings
@@ -35,31 +35,34 @@ def page() -> str:
 
 
 def _section(title: str, cls: type[Any]) -> str:
-    context, names = click.Context(main), {field.name for field in fields(cls)}
+    context, names = click.Context(main), set(cls.__pydantic_fields__)
     takers = []
     for name in main.list_commands(context):
         command = main.get_command(context, name)
         taken = {p.name for p in command.params if p.envvar} & names if command else set()
         if len(taken) > 1:
             takers.append(f"`{name}`" if taken == names else f"`{name}` (some)")
-    rows = "\n".join(_row(field) for field in fields(cls))
+    rows = "\n".join(_row(*field) for field in cls.__pydantic_fields__.items())
     table = f"| Flag | Default | Values | Meaning |\n| --- | --- | --- | --- |\n{rows}"
     return f"## {title}\n\nTaken by {', '.join(takers)}.\n\n{table}"
 
 
-def _row(field: Field[Any]) -> str:
-    flag, default = f"`--{field.name.replace('_', '-')}`", field.default
-    low, high = field.metadata.get("low"), field.metadata.get("high")
-    if field.type is bool:
+def _row(name: str, field: FieldInfo) -> str:
+    flag, default = f"`--{name.replace('_', '-')}`", field.default
+    low, high = (
+        next((getattr(limit, side) for limit in field.metadata if hasattr(limit, side)), None)
+        for side in ("ge", "le")
+    )
+    if field.annotation is bool:
         default, values = "on" if default else "off", f"`--no-{flag[3:]} turns it off"
-    elif get_origin(field.type) is Literal:
-        values = ", ".join(f"`{choice}`" for choice in get_args(field.type))
+    elif get_origin(field.annotation) is Literal:
+        values = ", ".join(f"`{choice}`" for choice in get_args(field.annotation))
     elif low is not None:
         values = f"{low:g} or more" if high is None else f"{low:g} to {high:g}"
     else:
         values = ""
     shown = "none" if default is None else f"`{default}`"
-    return f"| {flag} | {shown} | {values} | {field.metadata['help']} |"
+    return f"| {flag} | {shown} | {values} | {field.description} |"
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ from kafka import KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError
 from kafka.structs import TopicPartition
 
-from ..models.contract.events import BODY_READ, Event, Message, encode, validate
+from ..models.contract.events import BODY_READ, Event, Message, encode
 from ..models.contract.ranking import Ranking
+from ..models.mail.decoding import validate
 from ..state.errors import ServiceError
 from .connection import MAX_RECORD_BYTES, Connection
 from .kafka.topics import ensure_topics

@@ -2,25 +2,24 @@
 
 import re
 import ssl
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pydantic.dataclasses import dataclass
+
 from ..models.contract.events import MAX_EVENT_BYTES
-from ..models.settings import setting
+from ..models.settings import FINITE, setting
 from ..state.errors import ServiceError
 
 MAX_RECORD_BYTES = MAX_EVENT_BYTES + 1_000_000
 """What the events topic takes, and so a producer's `max_request_size`."""
 
 
-def _secret(meaning: str) -> Any:
-    return field(default=None, repr=False, metadata={"help": meaning, "low": None, "high": None})
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=FINITE)
 class Connection:
     broker: str | None = setting(None, "Kafka host:port, comma-separated. None: embedded.")
-    redis: str | None = _secret("Redis URL (redis:// or rediss://). None: nothing is kept.")
+    redis: str | None = setting(
+        None, "Redis URL (redis:// or rediss://). None: nothing is kept.", secret=True
+    )
     prefix: str = setting("mail", "Namespace of the topics, consumer groups and Redis keys.")
     partitions: int = setting(12, "Partitions of each topic, when it is created.", 1, 10_000)
     kafka_tls: bool = setting(False, "Use TLS to Kafka. A CA or certificate file implies it.")
@@ -28,7 +27,9 @@ class Connection:
     kafka_cert_file: str | None = setting(None, "PEM file of a client certificate for Kafka.")
     kafka_key_file: str | None = setting(None, "PEM file of that certificate's key.")
     kafka_username: str | None = setting(None, "SASL user name. None: no SASL.")
-    kafka_password: str | None = _secret("SASL password. Prefer the variable to the flag.")
+    kafka_password: str | None = setting(
+        None, "SASL password. Prefer the variable to the flag.", secret=True
+    )
     kafka_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = setting(
         "PLAIN", "SASL mechanism."
     )

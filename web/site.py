@@ -1,9 +1,10 @@
 """Where the page is served, and to whom."""
 
-from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from ..models.settings import setting
+from pydantic.dataclasses import dataclass
+
+from ..models.settings import FINITE, setting
 from ..state.errors import ServiceError
 
 MIN_TOKEN = 16
@@ -11,14 +12,12 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERYWHERE = ("0.0.0.0", "::")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=FINITE)
 class Site:
     host: str = setting("127.0.0.1", "The address that the page and API listen on.")
     port: int = setting(8025, "Their port. 0: any free one.", 0, 65_535)
-    token: str | None = field(
-        default=None,
-        repr=False,
-        metadata={"help": "The operator's token. Prefer the variable. None: one is made."},
+    token: str | None = setting(
+        None, "The operator's token. Prefer the variable. None: one is made.", secret=True
     )
     allowed_hosts: str | None = setting(None, "Other names of this server, comma-separated.")
 

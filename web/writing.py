@@ -8,7 +8,8 @@ import msgspec
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 
-from ..models.contract.events import MAX_EVENT_BYTES, Event, InvalidEvent, decode, validate
+from ..models.contract.events import MAX_EVENT_BYTES, Event, InvalidEvent
+from ..models.mail.decoding import decode, validate
 from .access import UNKNOWN, Issuer, Owner, Service, SignedIn, allow, operator
 from .tokens import TOKEN_DAYS
 

@@ -1,10 +1,9 @@
-"""The events of `mail.events`, their limits, and the one decoder."""
+"""The events of `mail.events`, and their limits."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-import msgspec
 from pydantic import (
     AwareDatetime,
     BaseModel,
@@ -12,7 +11,6 @@ from pydantic import (
     Field,
     StringConstraints,
     TypeAdapter,
-    ValidationError,
     field_validator,
     model_validator,
 )
@@ -55,7 +53,15 @@ Reference = Annotated[str, StringConstraints(strip_whitespace=True, max_length=M
 Line = Annotated[str, StringConstraints(max_length=MAX_LINE)]
 Level = Annotated[int, Field(ge=1, le=5)]
 ActionName = Literal[
-    "opened", "starred", "unstarred", "archived", "deleted", "spam", "done", "snoozed"
+    "opened", "starred", "unstarred", "archived", "deleted", "spam", "done", "snoozed",
+    "dismissed", "restored",
+]  # fmt: skip
+Kind = Literal["reply", "follow_up"]
+Need = Literal["answer", "task", "promise"]
+Category = Literal["person", "cold", "bulk", "notice", "calendar", "suspect"]
+Link = Annotated[
+    str,
+    StringConstraints(max_length=MAX_ID, pattern=r"^(https://|mid:|message:)[^\s\p{C}]+$"),
 ]
 
 
@@ -74,11 +80,7 @@ class BaseEvent(BaseModel):
     def _present_fields(cls, fields: Any) -> Any:
         if not isinstance(fields, dict):
             return fields
-        return cls._expand({name: value for name, value in fields.items() if value is not None})
-
-    @classmethod
-    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        return fields
+        return {name: value for name, value in fields.items() if value is not None}
 
 
 class Message(BaseEvent):
@@ -98,16 +100,14 @@ class Message(BaseEvent):
     )
     headers: dict[Line, Line] = Field(default_factory=dict, max_length=MAX_HEADERS)
     attachments: int = Field(default=0, ge=0, le=1_000_000, description="How many it has.")
-
-    @classmethod
-    def _expand(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        if "raw" not in fields:
-            return fields
-        from ..mail.mime import (
-            raw_fields,  # the parser is slow to import, and few producers need it
-        )
-
-        return raw_fields(fields["raw"]) | fields
+    reply_to: Addresses | None = None
+    ref: Reference | None = Field(default=None, description="Your own handle, passed through.")
+    link: Link | None = Field(default=None, description="A URL that opens the message.")
+    need: Need | Literal["none"] | None = Field(
+        default=None, description="Your own reading of what it asks, which wins over ours."
+    )
+    due: date | None = Field(default=None, description="Its deadline, which wins over ours.")
+    category: Category | None = Field(default=None, description="Its sort, which wins over ours.")
 
 
 class Action(BaseEvent):
@@ -117,6 +117,9 @@ class Action(BaseEvent):
     id: MessageId
     action: ActionName
     until: Time | None = Field(default=None, description="When a snooze ends.")
+    kind: Kind | None = Field(
+        default=None, description="Which item is meant, where the message holds one of each kind."
+    )
 
     @model_validator(mode="after")
     def _snooze_has_an_end(self) -> Self:
@@ -189,60 +192,5 @@ Event = Message | Action | Label | Rule | Profile | Tick | Trained | Forget
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
 
-class _Fields(msgspec.Struct):
-    body: msgspec.Raw = msgspec.Raw()
-    raw: msgspec.Raw = msgspec.Raw()
-
-
-def decode(value: bytes | str) -> Event:
-    """The event in a JSON document, or `InvalidEvent`."""
-    if len(value) > MAX_EVENT_BYTES:
-        raise InvalidEvent(f"event: larger than {MAX_EVENT_BYTES:,} bytes")
-    if len(value) > MAX_STRUCTURE_BYTES:
-        _check_structure(value)
-    try:
-        return EVENT.validate_json(value)
-    except ValidationError as error:
-        raise InvalidEvent(_reason(error)) from None
-
-
-def validate(fields: dict[str, Any]) -> Event:
-    """The event with these fields, or `InvalidEvent`."""
-    try:
-        return EVENT.validate_python(fields)
-    except ValidationError as error:
-        raise InvalidEvent(_reason(error)) from None
-
-
 def encode(event: Event) -> bytes:
     return EVENT.dump_json(event, exclude_none=True)
-
-
-def _check_structure(value: bytes | str) -> None:
-    """Only text may be huge. Parsed, a list of tiny values takes forty times its size."""
-    try:
-        parts = msgspec.json.decode(value, type=_Fields)
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
-        raise InvalidEvent("event: not a JSON object, or nested too deeply") from None
-    texts = sum(len(part) for part in (parts.body, parts.raw) if memoryview(part)[:1] == b'"')
-    if len(value) - texts > MAX_STRUCTURE_BYTES:
-        raise InvalidEvent(f"event: larger than {MAX_STRUCTURE_BYTES:,} bytes, less body and raw")
-
-
-def _reason(error: ValidationError) -> str:
-    reasons: list[str] = []
-    for problem in error.errors(include_url=False, include_input=False)[:3]:
-        text = problem["msg"].removeprefix("Value error, ")
-        if problem["type"].startswith("union_tag"):
-            text = (
-                "type: must be received, sent, action, label, rule, profile, tick, trained "
-                "or forget"
-            )
-        elif len(problem["loc"]) > 1:
-            if problem["type"] == "string_pattern_mismatch":
-                text = "not a mail address"
-            text = f"{problem['loc'][1]}: {text}"
-        elif not problem["loc"]:
-            text = f"event: {text}"
-        reasons.append(text)
-    return "; ".join(reasons)

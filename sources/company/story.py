@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from ...models.contract.events import Event, validate
+from ...models.contract.events import Event
+from ...models.mail.decoding import validate
 from .text import (
     ANSWERS,
     BLANKS,

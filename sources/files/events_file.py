@@ -7,7 +7,8 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO
 
-from ...models.contract.events import MAX_EVENT_BYTES, Event, InvalidEvent, decode
+from ...models.contract.events import MAX_EVENT_BYTES, Event, InvalidEvent
+from ...models.mail.decoding import decode
 from .tally import READ_ERRORS, Tally
 from .tree import decompressed
 

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from datetime import UTC, datetime
 
-from ...models.contract.events import MAX_RECIPIENTS, InvalidEvent, validate
+from ...models.contract.events import MAX_RECIPIENTS, InvalidEvent
+from ...models.mail.decoding import validate
 from ...models.mail.headers import salvage
 from ...models.mail.mime import Parsed
 from .tally import SourceError

@@ -11,7 +11,8 @@ from typing import Any, cast
 
 import msgspec
 
-from ...models.contract.events import Event, validate
+from ...models.contract.events import Event
+from ...models.mail.decoding import validate
 
 
 @dataclass(slots=True)

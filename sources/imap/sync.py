@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from ...models.contract.events import Event, decode, encode, validate
+from ...models.contract.events import Event, encode
+from ...models.mail.decoding import decode, validate
 from ...models.mail.mime import Parsed
 from ..files.filing import ACTIONS, Filing
 from ..files.owner import untagged

@@ -5,7 +5,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from ...models.contract.events import Event, InvalidEvent, decode, encode
+from ...models.contract.events import Event, InvalidEvent, encode
+from ...models.mail.decoding import decode
 
 
 class Record(Struct, gc=False):

@@ -1,12 +1,13 @@
 """How a long-running process behaves. Each field is also a flag and an `INBOXRANK_` variable."""
 
-from dataclasses import dataclass
 from typing import Literal
 
-from ...models.settings import setting
+from pydantic.dataclasses import dataclass
+
+from ...models.settings import FINITE, setting
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=FINITE)
 class ProcessSettings:
     http_port: int | None = setting(None, "Serve /healthz, /readyz and /metrics here.", 1, 65_535)
     http_host: str = setting("127.0.0.1", "The address that --http-port listens on.")

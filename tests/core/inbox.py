@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from inboxrank.models.contract.events import validate
 from inboxrank.models.learning.pep.training import train
+from inboxrank.models.mail.decoding import validate
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
 

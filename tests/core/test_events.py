@@ -6,7 +6,8 @@ import json
 import pytest
 
 from inboxrank.models.contract import events
-from inboxrank.models.contract.events import InvalidEvent, decode
+from inboxrank.models.contract.events import InvalidEvent
+from inboxrank.models.mail.decoding import decode
 
 GOOD = {
     "type": "received",

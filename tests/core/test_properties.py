@@ -6,7 +6,8 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inboxrank.models.contract.events import InvalidEvent, decode, encode, validate
+from inboxrank.models.contract.events import InvalidEvent, encode
+from inboxrank.models.mail.decoding import decode, validate
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
 from inboxrank.models.tables.memory import Memory, Patch

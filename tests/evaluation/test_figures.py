@@ -10,7 +10,7 @@ from inboxrank.evaluation.baselines.ordering import newest_first
 from inboxrank.evaluation.figures import auc, figure, interval
 from inboxrank.evaluation.fitting import Shape, fit, list_loss, log_loss, predict
 from inboxrank.evaluation.truth import Truth
-from inboxrank.models.contract.events import validate
+from inboxrank.models.mail.decoding import validate
 from tests.core.inbox import ANA, KIM, LEE, RAJ
 
 

@@ -11,8 +11,9 @@ import pytest
 from jsonschema import Draft7Validator
 
 from inboxrank.cli.playback import LONGEST_LULL, Pace
-from inboxrank.models.contract.events import BODY_READ, InvalidEvent, validate
+from inboxrank.models.contract.events import BODY_READ, InvalidEvent
 from inboxrank.models.contract.schema import ranking_schema
+from inboxrank.models.mail.decoding import validate
 from inboxrank.state.errors import ServiceError
 from inboxrank.streams.client import Client
 from inboxrank.streams.connection import Connection

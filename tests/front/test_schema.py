@@ -8,7 +8,8 @@ from jsonschema import Draft7Validator
 
 from inboxrank.cli.main import main
 from inboxrank.models.contract import schema
-from inboxrank.models.contract.events import InvalidEvent, decode
+from inboxrank.models.contract.events import InvalidEvent
+from inboxrank.models.mail.decoding import decode
 
 DOCS = Path(__file__).parents[2] / "docs"
 RAW = base64.b64encode(b"Message-ID: <1@x>\r\nFrom: raj@corp.example\r\n\r\nHello").decode()

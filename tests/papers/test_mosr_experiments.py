@@ -14,7 +14,7 @@ from inboxrank.evaluation.papers.scoring import UNSORTED, controls, forecasts, s
 from inboxrank.evaluation.papers.stationarity import tau
 from inboxrank.evaluation.papers.trial import Trial
 from inboxrank.evaluation.playback import by_user, play
-from inboxrank.models.contract.events import validate
+from inboxrank.models.mail.decoding import validate
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.rankers.mosr import experts
 from inboxrank.models.settings import Settings

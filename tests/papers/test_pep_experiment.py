@@ -5,7 +5,7 @@ import pytest
 
 from inboxrank.evaluation.papers import pep
 from inboxrank.evaluation.papers.statistics import signed_rank_p, verdict
-from inboxrank.models.contract.events import validate
+from inboxrank.models.mail.decoding import validate
 from inboxrank.models.settings import Settings
 
 ME = "me@corp.example"

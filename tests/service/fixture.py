@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from inboxrank.models.contract.events import decode
+from inboxrank.models.mail.decoding import decode
 from inboxrank.state.codec import FORMAT
 
 from .mail import ANA, event, office

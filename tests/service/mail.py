@@ -5,7 +5,8 @@ import time
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from inboxrank.models.contract.events import Forget, decode, encode
+from inboxrank.models.contract.events import Forget, encode
+from inboxrank.models.mail.decoding import decode
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
 from inboxrank.sources.company.story import company

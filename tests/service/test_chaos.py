@@ -13,7 +13,7 @@ import threading
 import pytest
 import redis
 
-from inboxrank.models.contract.events import decode
+from inboxrank.models.mail.decoding import decode
 from scripts.servers import Kafka
 
 from .mail import assert_as_a_clean_run, event, office

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inboxrank.models.contract.events import decode
 from inboxrank.models.learning.pep import training
 from inboxrank.models.learning.pep.model import Model
+from inboxrank.models.mail.decoding import decode
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.state.codec import encode_model
 from inboxrank.state.redis.store import Store

@@ -11,7 +11,7 @@ import pytest
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
 from inboxrank.sources.imap.account import PASSWORD_VARIABLE, Account
-from inboxrank.sources.imap.bridge import Bridge, Publisher
+from inboxrank.sources.imap.bridge import Bridge, Outlet
 from tests.sources.dovecot import HOST, PASSWORD, Dovecot
 from tests.sources.letters import id_of, letter, story
 
@@ -74,7 +74,7 @@ class Rig:
                 bridge.offer(self.box.ranking())
 
         bridge = Bridge(
-            account, self.folder, Publisher(publish, destination, self.said.append), dry_run
+            account, self.folder, Outlet(publish, destination, self.said.append), dry_run
         )
         return bridge
 

@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from inboxrank.cli.main import main
-from inboxrank.models.contract.events import encode, validate
+from inboxrank.models.contract.events import encode
+from inboxrank.models.mail.decoding import validate
 from inboxrank.sources import SourceError, read
 from inboxrank.sources.company.story import company
 from inboxrank.sources.files import events_file
@@ -47,7 +48,7 @@ def test_a_bad_line_is_reported_and_the_rest_is_read():
 
 
 def test_an_overlong_line_is_refused_whole(tmp_path, monkeypatch):
-    for module in (events_file.__name__, "inboxrank.models.contract.events"):
+    for module in (events_file.__name__, "inboxrank.models.mail.decoding"):
         monkeypatch.setattr(f"{module}.MAX_EVENT_BYTES", 1_000)
     mail = read(write(tmp_path, {"a.jsonl": b"x" * 3_000_000 + b"\n" + LINES[0]}) / "a.jsonl")
     assert list(mail) == EVENTS[:1]

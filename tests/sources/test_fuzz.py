@@ -13,7 +13,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from inboxrank.models.contract.events import InvalidEvent, decode, encode, validate
+from inboxrank.models.contract.events import InvalidEvent, encode
+from inboxrank.models.mail.decoding import decode, validate
 from inboxrank.models.mail.html import html_text
 from inboxrank.models.mail.mime import KEPT_HEADERS, NotMail, parse
 from inboxrank.sources import SourceError, read

@@ -4,14 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from inboxrank.models.contract.events import (
-    BODY_READ,
-    MAX_RECIPIENTS,
-    MAX_REFERENCES,
-    InvalidEvent,
-    decode,
-    validate,
-)
+from inboxrank.models.contract.events import BODY_READ, MAX_RECIPIENTS, MAX_REFERENCES, InvalidEvent
+from inboxrank.models.mail.decoding import decode, validate
 from inboxrank.models.mail.html import html_text
 from inboxrank.models.mail.mime import NotMail, parse
 from tests.sources.letters import ANA, RAJ, START, compose, letter
