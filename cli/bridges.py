@@ -1,7 +1,6 @@
 """Run IMAP bridges, each in a thread, against Kafka or the embedded service."""
 
 import asyncio
-import os
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -32,11 +31,8 @@ RESUBSCRIBE_SECONDS = 2
 class Run:
     """`follow` and `undo` say whether every account went well."""
 
-    def __init__(
-        self, accounts: list[Account], folder: Path | None, dry_run: bool, once: bool
-    ) -> None:
-        home = Path(os.getenv("XDG_STATE_HOME") or Path.home() / ".local/state")
-        self._folder = folder or home / "inboxrank"
+    def __init__(self, accounts: list[Account], folder: Path, dry_run: bool, once: bool) -> None:
+        self._folder = folder
         self._accounts, self._dry_run, self._once = accounts, dry_run, once
         self._bridges: dict[str, Bridge] = {}
         self._ended = threading.Event()

@@ -9,6 +9,7 @@ from ..models.settings import Settings
 from ..streams.connection import Connection
 from .inputs import printable
 from .options import options
+from .state_dir import state_dir_option
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -42,12 +43,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--dry-run", is_flag=True, help="Say what would be marked or undone, and do neither.")
 @click.option("--undo", is_flag=True, help="Remove the marks that this command has set, and stop.")
 @click.option("--once", is_flag=True, help="Catch up, and stop.")
-@click.option(
-    "--state-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    envvar="INBOXRANK_STATE_DIR",
-    help="Where to record progress and marks.  [default: ~/.local/state/inboxrank]",
-)
+@state_dir_option
 @options(Connection, "connection")
 @options(Settings, "settings", only=("ranker", "top", "keep_days", "follow_up_days"))
 def command(
@@ -55,7 +51,7 @@ def command(
     dry_run: bool,
     undo: bool,
     once: bool,
-    state_dir: Path | None,
+    state_dir: Path,
     connection: Connection,
     settings: Settings,
     **given: Any,

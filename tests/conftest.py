@@ -45,6 +45,12 @@ def services(tmp_path_factory):
         yield Services(kafka.broker, store.url)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _state_home(tmp_path_factory):
+    """A command that is given no `--state-dir` must not open the developer's own."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state-home"))
+
+
 @pytest.fixture
 def prefix():
     """A namespace of topics, groups and keys that no other test uses."""
