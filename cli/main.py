@@ -18,6 +18,7 @@ COMMANDS = {
     "imap": "Follow IMAP accounts, and optionally mark their top items.",
     "evaluate": "Compare the rankers on real mail and write a report.",
     "train-prior": "Rebuild the prior that the default ranker ships with.",
+    "train-reader": "Rebuild the model that reads what mail asks, promises and settles.",
     "status": "Show the health of the service, or what it knows of a user.",
     "dead-letters": "List rejected events, or send them again.",
     "schema": "Print the JSON Schema or the AsyncAPI document.",

@@ -1,0 +1,1 @@
+"""Training the reader of `models/meaning/`, and measuring it."""

@@ -1,0 +1,71 @@
+"""How well the reader does on examples that it has not seen."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...models.meaning.deadlines import likeliest
+from ...models.meaning.model import OF_MESSAGES, Integers, Model
+from ...models.meaning.understanding import understand
+from . import targets
+from .deadlines import choices, train_deadlines
+from .examples import FOLDS, Example
+
+
+class Figure(NamedTuple):
+    name: str
+    examples: str
+    wanted: int
+    found: int
+    right: int
+
+    @property
+    def precision(self) -> float:
+        return self.right / max(self.found, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.right / max(self.wanted, 1)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / max(self.wanted + self.found, 1)
+
+
+def _counted(name: str, examples: str, pairs: Sequence[tuple[bool, bool]]) -> Figure:
+    """From pairs of what is so and what was said."""
+    wanted, found = (sum(pair[side] for pair in pairs) for side in (0, 1))
+    return Figure(name, examples, wanted, found, sum(map(all, pairs)))
+
+
+def cross_validated(examples: Sequence[Example], scores: Integers) -> Iterator[Figure]:
+    """Each score from the text alone, by source, and `request` by language too."""
+    for name, column in zip(OF_MESSAGES, scores.T.tolist(), strict=True):
+        groups: dict[str, list[tuple[bool, bool]]] = {}
+        for example, score in zip(examples, column, strict=True):
+            wanted = targets.of_message(name, example)
+            if wanted is None or example.source == "parakweet":
+                continue
+            groups.setdefault(example.source, []).append((wanted, score > 0))
+            if name == "request" and example.source == "invented":
+                groups.setdefault(f"invented, {example.language}", []).append((wanted, score > 0))
+        yield from (_counted(name, group, groups[group]) for group in sorted(groups))
+
+
+def on_parakweet(model: Model, held_out: Sequence[Example]) -> Figure:
+    """Through the whole stage, as mail from a colleague."""
+    meanings = understand([example.reading for example in held_out], model)
+    pairs = [(bool(e.tags), m.request > 0.5) for e, m in zip(held_out, meanings, strict=True)]
+    return _counted("request", "Parakweet, held out", pairs)
+
+
+def of_deadlines(examples: Sequence[Example]) -> Figure:
+    """A deadline that is no date, such as "before the audit", counts as missed."""
+    wanted = found = right = 0
+    for fold in range(FOLDS):
+        weights = train_deadlines([example for example in examples if example.fold != fold])
+        for choice in (c for example in examples if example.fold == fold for c in choices(example)):
+            chosen = likeliest(iter(choice.candidates), weights)
+            wanted += choice.has_deadline
+            found += bool(chosen)
+            right += bool(chosen) and choice.right[choice.candidates.index(chosen[0])]
+    return Figure("deadline", "invented", wanted, found, right)
