@@ -57,6 +57,10 @@ class Connection:
         return f"{self.prefix}.rankings"
 
     @property
+    def verdicts_topic(self) -> str:
+        return f"{self.prefix}.verdicts"
+
+    @property
     def dead_topic(self) -> str:
         return f"{self.prefix}.events.dead"
 

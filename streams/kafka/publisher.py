@@ -40,6 +40,10 @@ class KafkaPublisher:
             ]
         )
 
+    async def announce(self, verdicts: Sequence[Output]) -> None:
+        topic = self._connection.verdicts_topic
+        await self.send((topic, out.user.encode(), out.value, None, None) for out in verdicts)
+
     async def inject(self, events: Sequence[tuple[Event, int | None]]) -> None:
         topic = self._connection.events_topic
         await self.send((topic, e.user.encode(), encode(e), number, None) for e, number in events)

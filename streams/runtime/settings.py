@@ -16,6 +16,7 @@ class ProcessSettings:
     stall_seconds: float = setting(300.0, "Exit after this long with work but no progress.", 1)
     cache_mb: int = setting(350, "Worker: memory for mailboxes kept between batches.", 0)
     ticks: bool = setting(True, "Worker: publish ticks for quiet users.")
+    verdicts: bool = setting(False, "Worker: publish a verdict on each received message.")
     accept_loss: bool = setting(False, "Worker: go on though events to read again have expired.")
 
 
