@@ -1,10 +1,11 @@
 """The events of `mail.events`, and their limits."""
 
 from datetime import UTC, date, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
+    AfterValidator,
     AwareDatetime,
     BaseModel,
     ConfigDict,
@@ -19,6 +20,7 @@ MAX_EVENT_BYTES = 50_000_000
 MAX_STRUCTURE_BYTES = 5_000_000
 """For all of an event but its `body` and `raw`."""
 MAX_RECIPIENTS = 10_000
+MAX_USER = 320
 MAX_ADDRESS = 1_000
 MAX_ID = 2_000
 MAX_REFERENCES = 2_000
@@ -28,18 +30,28 @@ MAX_JOB_LEVELS = 100_000
 BODY_READ = 20_000
 """Ranking looks at no more of a body than this, so a producer may cut it here."""
 
+
+def _still_short(user: str) -> str:
+    """Lower case can be longer, as that of "İ" is, and the limit holds for what is kept."""
+    if len(user) > MAX_USER:
+        raise ValueError(f"longer than {MAX_USER} characters in lower case")
+    return user
+
+
 Time = Annotated[
     AwareDatetime,
     Field(gt=datetime(1970, 1, 2, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC)),
 ]
+Day = Annotated[date, Field(gt=date(1970, 1, 1), lt=date(9999, 1, 1))]
 User = Annotated[
     str,
     StringConstraints(
         strip_whitespace=True,
         to_lower=True,
-        max_length=320,
+        max_length=MAX_USER,
         pattern=r"^[^\s\p{C}]+@[^\s\p{C}@]+$",
     ),
+    AfterValidator(_still_short),
 ]
 Address = Annotated[str, StringConstraints(max_length=MAX_ADDRESS)]
 Sender = Annotated[
@@ -50,6 +62,7 @@ MessageId = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID)
 ]
 Reference = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_ID)]
+Handle = Annotated[str, StringConstraints(max_length=MAX_ID)]
 Line = Annotated[str, StringConstraints(max_length=MAX_LINE)]
 Level = Annotated[int, Field(ge=1, le=5)]
 ActionName = Literal[
@@ -61,7 +74,9 @@ Need = Literal["answer", "task", "promise"]
 Category = Literal["person", "cold", "bulk", "notice", "calendar", "suspect"]
 Link = Annotated[
     str,
-    StringConstraints(max_length=MAX_ID, pattern=r"^(https://|mid:|message:)[^\s\p{C}]+$"),
+    StringConstraints(
+        max_length=MAX_ID, pattern=r"^(https://[^\s\p{C}/?#]|mid:|message:)[^\s\p{C}]+$"
+    ),
 ]
 
 
@@ -75,13 +90,6 @@ class BaseEvent(BaseModel):
     user: User = Field(description="The mailbox owner's address, and the record's key.")
     time: Time = Field(description="When the mail system saw it, in RFC 3339.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _present_fields(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict):
-            return fields
-        return {name: value for name, value in fields.items() if value is not None}
-
 
 class Message(BaseEvent):
     """Mail that the user received or sent. `raw` may stand in place of the message's fields."""
@@ -93,20 +101,24 @@ class Message(BaseEvent):
     to: Addresses = Field(default_factory=list)
     cc: Addresses = Field(default_factory=list)
     subject: Line = ""
-    body: str = Field(default="", description="Plain text. It is reduced to features, not stored.")
+    body: str = Field(
+        default="",
+        max_length=MAX_EVENT_BYTES,
+        description="Plain text. It is reduced to features, not stored.",
+    )
     in_reply_to: Reference | None = None
     references: list[Reference] = Field(
         default_factory=list, max_length=MAX_REFERENCES, fail_fast=True
     )
     headers: dict[Line, Line] = Field(default_factory=dict, max_length=MAX_HEADERS)
     attachments: int = Field(default=0, ge=0, le=1_000_000, description="How many it has.")
-    reply_to: Addresses | None = None
-    ref: Reference | None = Field(default=None, description="Your own handle, passed through.")
+    reply_to: Addresses | None = Field(default=None, description="Where answers should go.")
+    ref: Handle | None = Field(default=None, description="Your own handle, passed through.")
     link: Link | None = Field(default=None, description="A URL that opens the message.")
     need: Need | Literal["none"] | None = Field(
         default=None, description="Your own reading of what it asks, which wins over ours."
     )
-    due: date | None = Field(default=None, description="Its deadline, which wins over ours.")
+    due: Day | None = Field(default=None, description="Its deadline, which wins over ours.")
     category: Category | None = Field(default=None, description="Its sort, which wins over ours.")
 
 

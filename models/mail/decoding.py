@@ -1,11 +1,18 @@
 """From JSON or a dict to an event, with a `raw` message opened on the way."""
 
+import json
+import re
 from typing import Any
 
 import msgspec
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails, from_json
 
 from ..contract.events import EVENT, MAX_EVENT_BYTES, MAX_STRUCTURE_BYTES, Event, InvalidEvent
+
+_CUT_SHORT = re.compile(rb'(?:\xf0[\x80-\xbf]{0,2}|[\xe0-\xef][\x80-\xbf])"')
+_PATTERNS = {"link": "must be an https:, mid: or message: URL with no spaces"}
+_validated = EVENT.validator.validate_python
 
 
 class _Fields(msgspec.Struct):
@@ -19,33 +26,62 @@ def decode(value: bytes | str) -> Event:
         raise InvalidEvent(f"event: larger than {MAX_EVENT_BYTES:,} bytes")
     if len(value) > MAX_STRUCTURE_BYTES:
         _check_structure(value)
-    if (b'"raw"' in value) if isinstance(value, bytes) else ('"raw"' in value):
-        try:
-            fields = msgspec.json.decode(value)
-        except (msgspec.DecodeError, RecursionError, UnicodeError):
-            fields = None
-        if isinstance(fields, dict):
-            return validate(fields)
     try:
-        return EVENT.validate_json(value)
-    except ValidationError as error:
-        raise InvalidEvent(_reason(error)) from None
+        fields = from_json(value, cache_strings="keys")
+    except (ValueError, TypeError) as error:
+        fields = _with_half_characters(value, error)
+    return validate(fields)
 
 
 def validate(fields: dict[str, Any]) -> Event:
     """The event with these fields, or `InvalidEvent`."""
-    if fields.get("raw") is not None and fields.get("type") in ("received", "sent"):
-        from .mime import raw_fields  # the parser is slow to import, and few producers need it
-
-        try:
-            given = {name: value for name, value in fields.items() if value is not None}
-            fields = raw_fields(given.pop("raw")) | given
-        except ValueError as error:
-            raise InvalidEvent(str(error)) from None
+    if not isinstance(fields, dict):
+        raise InvalidEvent("event: not a JSON object")
+    if None in fields.values():
+        fields = {name: value for name, value in fields.items() if value is not None}
+    if "raw" in fields and fields.get("type") in ("received", "sent"):
+        fields = _opened(fields)
     try:
-        return EVENT.validate_python(fields)
+        try:
+            return _validated(fields)
+        except ValidationError as error:
+            if all(problem["type"] != "string_unicode" for problem in _problems(error)):
+                raise
+            return _validated(
+                {name: value if name == "user" else _whole(value) for name, value in fields.items()}
+            )
     except ValidationError as error:
         raise InvalidEvent(_reason(error)) from None
+
+
+def _opened(fields: dict[str, Any]) -> dict[str, Any]:
+    from .mime import raw_fields  # the parser is slow to import, and few producers need it
+
+    try:
+        return raw_fields(fields["raw"]) | fields
+    except ValueError as error:
+        raise InvalidEvent(str(error)) from None
+
+
+def _with_half_characters(value: bytes | str, error: Exception) -> Any:
+    """A producer that cuts text by UTF-16 units or by bytes may leave half of an emoji."""
+    try:
+        if isinstance(value, bytes):
+            value = _CUT_SHORT.sub(b'"', value).decode(errors="surrogatepass")
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        raise InvalidEvent(f"event: Invalid JSON: {error}") from None
+
+
+def _whole(value: Any, depth: int = 0) -> Any:
+    """Without halves of characters. No field holds text deeper than in a list or a dict."""
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    if isinstance(value, list) and not depth:
+        return [_whole(each, 1) for each in value]
+    if isinstance(value, dict) and not depth:
+        return {_whole(name, 1): _whole(each, 1) for name, each in value.items()}
+    return value
 
 
 def _check_structure(value: bytes | str) -> None:
@@ -59,9 +95,13 @@ def _check_structure(value: bytes | str) -> None:
         raise InvalidEvent(f"event: larger than {MAX_STRUCTURE_BYTES:,} bytes, less body and raw")
 
 
+def _problems(error: ValidationError) -> list[ErrorDetails]:
+    return error.errors(include_url=False, include_input=False, include_context=False)
+
+
 def _reason(error: ValidationError) -> str:
     reasons: list[str] = []
-    for problem in error.errors(include_url=False, include_input=False)[:3]:
+    for problem in _problems(error)[:3]:
         text = problem["msg"].removeprefix("Value error, ")
         if problem["type"].startswith("union_tag"):
             text = (
@@ -70,7 +110,7 @@ def _reason(error: ValidationError) -> str:
             )
         elif len(problem["loc"]) > 1:
             if problem["type"] == "string_pattern_mismatch":
-                text = "not a mail address"
+                text = _PATTERNS.get(str(problem["loc"][1]), "not a mail address")
             text = f"{problem['loc'][1]}: {text}"
         elif not problem["loc"]:
             text = f"event: {text}"

@@ -7,6 +7,15 @@ from email.utils import parsedate_to_datetime
 
 from ..contract.events import MAX_ADDRESS, MAX_ID, MAX_LINE, MAX_RECIPIENTS
 
+# What only a message's parts say travels in its event under these names.
+CALENDAR_METHOD = "X-Calendar-Method"
+CALENDAR_UID = "X-Calendar-UID"
+CALENDAR_TITLE = "X-Calendar-Title"
+CALENDAR_START = "X-Calendar-Start"
+DELIVERY_ACTION = "X-Delivery-Action"
+FAILED_RECIPIENTS = "X-Failed-Recipients"
+ORIGINAL_ID = "Original-Message-ID"
+
 QUOTED = r'"[^"]*+"'
 ATOM = r'[^\s<>()\[\],;:"@\x00-\x1f]'
 ADDRESS = re.compile(rf"(?:{QUOTED}|{ATOM}++)(?:@(?:{ATOM}++|\[[^\[\]]{{1,60}}\]))?")

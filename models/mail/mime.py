@@ -2,16 +2,20 @@
 
 import base64
 import codecs
+import itertools
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from fast_mail_parser import DecodeError, ParseError, parse_email
+from fast_mail_parser import ParseError, parse_email
 from xxhash import xxh3_128_hexdigest
 
-from ..contract.events import BODY_READ, MAX_ADDRESS, MAX_REFERENCES
-from .headers import bare, date, message_ids, one_line, salvage
-from .html import html_text
+from ..contract.events import MAX_ADDRESS, MAX_REFERENCES
+from .addresses import NULL_SENDER, is_mail_system
+from .bodies import body_text
+from .headers import FAILED_RECIPIENTS, bare, date, message_ids, one_line, salvage
+from .parts import is_attachment, part_headers
 
 KEPT_HEADERS = {
     name.lower(): name
@@ -28,21 +32,27 @@ KEPT_HEADERS = {
         "X-Original-To",
         "Reply-To",
         "Return-Path",
+        "Sender",
+        "X-Original-From",
+        "X-Original-Sender",
+        "Authentication-Results",
+        "Content-Class",
+        FAILED_RECIPIENTS,
     )
 }
 IDENTIFYING = ("message-id", "from", "to", "cc", "date", "subject", "received")
 DERIVED_ID = "@id.invalid>"
 UNKNOWN_SENDER = "unknown@sender.invalid"
-NOT_ATTACHMENTS = (
-    "application/pgp-signature",
-    "application/pkcs7-signature",
-    "application/x-pkcs7-signature",
-    "message/delivery-status",
-    "message/disposition-notification",
-)
 MESSAGE_READ = 4_000_000
 """The rest of a longer message is attachments, which ranking does not open."""
+MAX_TYPED_PARTS = 200
+"""Each level of nesting needs a `Content-Type`, and the parser recurses with no limit."""
+MAX_PARTS = 2_000
 MAX_HOPS = 100
+PART_TYPE = re.compile(rb"(?i)content-type")
+PART_START = re.compile(rb"\n--")
+HEADER_END = re.compile(rb"\n\r?\n")
+CHARSET = re.compile(rb"(?i)charset(?= ?=)")
 LONG_LINE = re.compile(rb"(?m)^.{2000,}")
 NOT_IN_ADDRESS = re.compile(r"[ ();<>]")
 RAW_SUBJECT = re.compile(rb"(?im)^subject:(.{0,5000}(?:\n[ \t].{0,1000}){0,100})")
@@ -75,14 +85,7 @@ class Parsed(NamedTuple):
 def parse(raw: bytes) -> Parsed:
     """Take what can be read of a message, however odd, or raise `NotMail`."""
     raw = _bounded(raw.removeprefix(codecs.BOM_UTF8).lstrip())
-    try:
-        try:
-            mail = parse_email(raw, mode="lazy")
-            body = _body(mail.text_plain, mail.text_html)
-        except DecodeError:
-            mail, body = parse_email(raw, mode="metadata"), ""
-    except ParseError:
-        raise NotMail("not an RFC 5322 message") from None
+    mail, body = _opened(raw)
     written = mail.headers
     headers = dict(zip(_lowered("\n".join(written)), written.values(), strict=False))
     if headers.keys().isdisjoint(IDENTIFYING) and "content-type" not in headers:
@@ -90,17 +93,22 @@ def parse(raw: bytes) -> Parsed:
     author = mail.from_
     senders = _addresses([author] if author else [], headers.get("from"))
     ids = _ids(headers, "message-id")
+    sender = senders[0] if senders else _stand_in(headers)
+    kept = _kept(headers)
+    report = "Content-Type" in kept or kept.get("Return-Path") == "<>"
     fields = {
         "id": ids[0] if ids else _derived_id(headers, body),
-        "from": senders[0] if senders else _stand_in(headers),
+        "from": sender,
         "from_name": one_line(author.display_name or "") if author else "",
         "to": _addresses(mail.to, headers.get("to")),
         "cc": _addresses(mail.cc, headers.get("cc")),
         "subject": _subject(headers, raw),
         "body": body,
-        "headers": _kept(headers),
-        "attachments": sum(map(_is_attachment, mail.attachments)),
+        "headers": kept | part_headers(raw, mail.attachments, report or is_mail_system(sender)),
+        "attachments": sum(map(is_attachment, mail.attachments)),
     }
+    if reply_to := _addresses(mail.reply_to, headers.get("reply-to")):
+        fields["reply_to"] = reply_to
     if parents := _ids(headers, "in-reply-to"):
         fields["in_reply_to"] = parents[0]
     if references := _ids(headers, "references"):
@@ -114,9 +122,10 @@ def raw_fields(raw: object) -> dict[str, Any]:
     try:
         if not isinstance(raw, str):
             raise ValueError
+        text = raw.encode("ascii").translate(None, b" \t\r\n\v\f")[: MESSAGE_READ // 3 * 4 + 4]
         # Mail APIs hand out the URL-safe alphabet, often with no padding.
-        text = "".join(raw.split()).rstrip("=")
-        message = base64.b64decode(text + "=" * (-len(text) % 4), "-_", validate=True)
+        text = text.rstrip(b"=")
+        message = base64.b64decode(text + b"=" * (-len(text) % 4), b"-_", validate=True)
     except ValueError:
         raise ValueError("raw: not base64") from None
     try:
@@ -139,17 +148,27 @@ def _lowered(names: str) -> list[str]:
 
 def _bounded(raw: bytes) -> bytes:
     raw = whole_lines(raw, MESSAGE_READ)
+    if raw.count(b"\n--") > MAX_TYPED_PARTS:
+        for mark, most in ((PART_START, MAX_PARTS), (PART_TYPE, MAX_TYPED_PARTS)):
+            if beyond := next(itertools.islice(mark.finditer(raw), most, None), None):
+                raw = raw[: beyond.start()]
     # The parser takes quadratic time over a line of encoded words that never end.
     if len(raw) > 20_000 and raw.count(b"=?") > 100:
         raw = LONG_LINE.sub(lambda line: line[0].replace(b"=?", b"= ?"), raw)
     return raw
 
 
-def _body(plain: list[str], html: list[str]) -> str:
-    text = "\n".join(plain)
-    if html and not text.strip():
-        text = html_text("\n".join(html))
-    return text[: 2 * BODY_READ].replace("\r\n", "\n")[:BODY_READ]
+def _opened(raw: bytes) -> tuple[Any, str]:
+    """The parser's result and the text. A broken body costs the message only that."""
+    with suppress(ParseError):
+        mail = parse_email(raw, mode="lazy")
+        if any(warning.kind == "charset-fallback" for warning in mail.warnings):
+            mail = parse_email(CHARSET.sub(b"unknown", raw), mode="lazy")
+        return mail, body_text(mail.text_plain, mail.text_html, raw)
+    for readable in (raw, HEADER_END.split(raw, 1)[0]):
+        with suppress(ParseError):
+            return parse_email(readable, mode="metadata"), ""
+    raise NotMail("not an RFC 5322 message")
 
 
 def _subject(headers: Headers, raw: bytes) -> str:
@@ -178,6 +197,8 @@ def _stand_in(headers: Headers) -> str:
         if found := salvage(", ".join(headers.get(name, ()))):
             return found[0]
     words = "".join(headers.get("from", ())).lower().strip(' <>"')
+    if "<>" in "".join(headers.get("from", ())):
+        return NULL_SENDER
     if words.replace("-", "").isalnum() and len(words) < MAX_ADDRESS // 2:
         return f"{words}@sender.invalid"
     return UNKNOWN_SENDER
@@ -203,10 +224,3 @@ def _kept(headers: Headers) -> dict[str, str]:
     if kind[:16].lower() == "multipart/report":
         kept["Content-Type"] = one_line(kind)
     return kept
-
-
-def _is_attachment(part: Any) -> bool:
-    """Not a signature, a delivery report, or a picture that is part of an HTML body."""
-    embedded = part.content_id and part.disposition != "attachment"
-    picture = embedded and part.mimetype.startswith("image/")
-    return not picture and part.mimetype not in NOT_ATTACHMENTS

@@ -1,23 +1,24 @@
 """The reading stage: all that a message says of itself, whoever its user is."""
 
-from typing import Literal
+import re
 
 from msgspec import Struct
 
-from ..contract.events import Message
-from .addresses import plain
+from ..contract.events import BODY_READ, Message
+from . import authors
+from .addresses import NULL_SENDER, is_unattended, plain
+from .authors import Person
+from .automatic import Automatic, automatic_kind, failed_message, failed_recipient
+from .invitations import Calendar, calendar_of
+from .own_words import own_words
+from .subjects import SUBJECT_KEPT, split_subject
 from .words import digest, words_of
 
-Automatic = Literal["away", "bounce", "receipt", "reaction"]
+__all__ = ["Automatic", "Calendar", "Reading", "message_key", "read"]
 
-
-class Calendar(Struct, frozen=True):
-    method: Literal["request", "reply", "cancel"]
-    uid: str = ""
-    title: str = ""
-    """In lower case, and alike in an invitation, its updates and its answers."""
-    start: float = 0.0
-    """Seconds since 1970, or 0 if unknown. For a series, that of the last known occurrence."""
+REFERENCES_READ = 10
+_COMMENT = re.compile(r'\([^()]*\)|"[^"]*"')
+_DMARC = re.compile(r"(?:^|;)\s*dmarc\s*=\s*(\w+)")
 
 
 class Reading(Struct, kw_only=True):
@@ -72,32 +73,105 @@ def message_key(message_id: str) -> int:
 
 
 def read(event: Message) -> Reading:
-    from .message import _FORWARDING, _PREFIXES
-    from .text import Text
-
-    subject = " ".join(event.subject[:300].split())
-    prefixes = _PREFIXES.match(subject)
-    is_forward = bool(prefixes and _FORWARDING.match(subject))
-    ancestors = [event.in_reply_to, *event.references[:-11:-1]]
-    text, sender = Text(event.body), plain(event.sender)
-    headers = {name.lower(): value.lower() for name, value in event.headers.items()}
-    return Reading(
+    headers = {name.lower(): value for name, value in event.headers.items()}
+    sender = plain(event.sender) or NULL_SENDER
+    subject = " ".join(event.subject[:SUBJECT_KEPT].split())
+    reading = Reading(
         event=event,
         key=message_key(event.id),
         sender=sender,
         author=sender,
-        name=event.from_name or event.sender.rpartition("<")[0].strip(' "'),
-        to=[plain(address) for address in event.to if address],
-        cc=[plain(address) for address in event.cc if address],
-        list_id=headers.get("list-id", "").rpartition("<")[2].strip("> "),
-        discussion="list-id" in headers,
-        generated=headers.get("auto-submitted", "no") != "no",
+        name=event.from_name or authors.display_name(event.sender),
+        to=_distinct(event.to),
+        cc=_distinct(event.cc),
+        generated=is_unattended(sender),
         subject=subject,
-        topic=subject[prefixes.end() if prefixes else 0 :].strip().lower(),
-        says_re=bool(prefixes) and not is_forward,
-        is_forward=is_forward,
-        ancestors=[message_key(a) for a in dict.fromkeys(ancestors) if a and a != event.id],
-        text=text.own,
-        words=words_of(text.own),
-        has_patch=text.has_patch,
+        topic="",
     )
+    if headers or event.reply_to:
+        _read_origin(reading, headers)
+    parts = split_subject(subject, event, reading.list_id)
+    reading.topic = parts.topic
+    reading.says_re, reading.is_forward = parts.prefix == "reply", parts.prefix == "forward"
+    ancestors = [event.in_reply_to, *event.references[: -REFERENCES_READ - 1 : -1]]
+
+    body = event.body[:BODY_READ]
+    follows = bool(parts.prefix or any(ancestors))
+    signer = reading.name if reading.author == sender else ""  # a form lists the name as a field
+    reading.text = text = own_words(body, follows, signer)
+    reading.words = words_of(text)
+    reading.has_patch = "+" in body and "\n+++ " in body
+
+    if headers or parts.lead:
+        mailing = reading.generated or reading.bulk
+        reading.calendar = calendar_of(event, headers, parts, text, mailing)
+    if not reading.calendar:
+        reading.automatic = automatic_kind(event, headers, sender, parts, text, reading.generated)
+    if reading.automatic == "bounce":
+        ancestors.insert(0, failed_message(body, headers))
+        reading.undelivered = failed_recipient(event, headers)
+    if parts.lead in ("read", "absent"):
+        reading.receipt_for = parts.after_lead
+    if parts.lead and (reading.automatic or reading.calendar):
+        reading.topic = parts.after_lead
+    if any(ancestors):
+        keys = dict.fromkeys(message_key(ancestor) for ancestor in ancestors if ancestor)
+        reading.ancestors = [key for key in keys if key != reading.key]
+    return reading
+
+
+def _distinct(addresses: list[str]) -> list[str]:
+    return list(filter(None, dict.fromkeys(map(plain, addresses)))) if addresses else []
+
+
+def _read_origin(reading: Reading, headers: dict[str, str]) -> None:
+    """Fill in how the message came, and from whom."""
+    event, recipients = reading.event, reading.to + reading.cc
+    user, sender = plain(event.user), Person(reading.sender, reading.name)
+    target = authors.reply_target(event, headers)
+    reading.reply_to = target.address
+    reading.forged = _fails_dmarc(headers.get("authentication-results", ""))
+    reading.list_id = headers.get("list-id", "").rpartition("<")[2].strip("> ").lower()[:255]
+    submitted = headers.get("auto-submitted", "").partition(";")[0].strip().lower()
+    reading.generated |= submitted not in ("", "no")
+    listed = bool(reading.list_id) or "list-post" in headers
+    promoted = "list-unsubscribe" in headers
+    precedence = headers.get("precedence", "").strip().lower()
+
+    author = None
+    if listed:
+        author = authors.behind_list(sender, target, recipients, headers)
+        reading.discussion = not reading.generated and (
+            author is not None or _is_discussion(reading, headers)
+        )
+    else:
+        reading.delivered_to = authors.delivered_to(user, recipients, headers)
+        if target.address and not promoted:
+            author = authors.behind_form(sender, target, user, recipients, reading.subject)
+            reading.generated &= author is None
+    if author:
+        reading.author, reading.name = author
+    else:
+        mailing = listed or promoted or precedence in ("bulk", "list", "junk")
+        reading.bulk = mailing and not reading.discussion
+
+
+def _is_discussion(reading: Reading, headers: dict[str, str]) -> bool:
+    """Its members can post to it, and the writer is one of them and not the list itself."""
+    name = f"{reading.list_id.partition('.')[0]}@"
+    posting = authors.posting_address(headers)
+    answers = bool(reading.event.in_reply_to or reading.event.references)
+    if reading.sender == posting or reading.sender.startswith(name):
+        return answers
+    if "list-post" in headers:
+        return bool(posting)
+    recipients = reading.to + reading.cc
+    if answers or any(address.startswith(name) for address in recipients):
+        return True
+    return "list-unsubscribe" not in headers and plain(reading.event.user) not in recipients
+
+
+def _fails_dmarc(results: str) -> bool:
+    """Comments and quoted strings are left out, because a sender chooses some of their text."""
+    verdict = results and _DMARC.search(_COMMENT.sub("", results[:4_000].lower()))
+    return bool(verdict and verdict[1] == "fail")

@@ -1,10 +1,13 @@
 """Where a message was filed and how it is flagged, in the conventions of each mail store."""
 
+import itertools
 import re
+import unicodedata
 from enum import IntFlag, auto
 from functools import lru_cache
 
 from ...models.contract.events import ActionName
+from ...models.mail.languages import phrases
 from ...models.mail.mime import Parsed
 
 
@@ -28,23 +31,14 @@ ACTIONS: dict[Filing, ActionName] = {
     Filing.ARCHIVED: "archived",
     Filing.DELETED: "deleted",
 }
-FOLDERS = {
-    name: filing
-    for filing, names in {
-        Filing.SENT: "sent, sent items, sent mail, sent messages, gesendet, gesendete elemente, "
-        "gesendete objekte, envoyés, éléments envoyés, messages envoyés, enviados, "
-        "elementos enviados, itens enviados, posta inviata, inviati, verzonden, verzonden items",
-        Filing.DRAFT: "drafts, draft, templates, outbox, unsent messages, entwürfe, brouillons, "
-        "borradores, rascunhos, bozze, concepten",
-        Filing.JUNK: "junk, spam, junk email, junk e-mail, junk mail, bulk mail, junk-e-mail, "
-        "indésirables, courrier indésirable, correo no deseado, posta indesiderata",
-        Filing.DELETED: "trash, bin, deleted items, deleted messages, papierkorb, "
-        "gelöschte elemente, corbeille, papelera, lixeira, cestino, prullenbak",
-        Filing.ARCHIVED: "archive, archives, archived, archiv, archiviert, archivés, archivados",
-    }.items()
-    for name in names.split(", ")
-}
-GMAIL_LABELS = FOLDERS | {"opened": Filing.OPENED, "starred": Filing.STARRED, "chat": Filing.CHAT}
+
+
+def _named(*filings: Filing) -> dict[str, Filing]:
+    return {name: each for each in filings for name in phrases(f"label_{each.name}".lower())}
+
+
+FOLDERS = _named(Filing.SENT, Filing.DRAFT, Filing.JUNK, Filing.DELETED, Filing.ARCHIVED)
+GMAIL_LABELS = FOLDERS | _named(Filing.OPENED, Filing.STARRED, Filing.CHAT)
 MAILDIR_FLAGS = {
     "S": Filing.OPENED,
     "F": Filing.STARRED,
@@ -55,6 +49,10 @@ MAILDIR_FLAGS = {
 STATUS_FLAGS = {"F": Filing.STARRED, "A": Filing.ANSWERED, "D": Filing.DELETED, "T": Filing.DRAFT}
 MOZILLA_BITS = {1: Filing.OPENED, 2: Filing.ANSWERED, 4: Filing.STARRED, 8: Filing.DELETED}
 MAILDIR_INFO = re.compile(r"[:;!]2,([A-Za-z]*)")
+THUNDERBIRD_FILE = re.compile(r"/cur/[^/]*\.eml$")
+MAC_MAILBOX = re.compile(r"(?:^|/)(?:([^/]*)\.mbox/mbox|([A-Z][^/]*)\.mbox)$")
+"""Apple Mail exports a mailbox as a folder, and others name a file after it."""
+TRACE = ("received", "return-path", "delivered-to")
 EXTENSIONS = re.compile(r"(\.(mbox|mbx|sbd|tar|tgz|zip|gz|xz|bz2|zst))+$")
 
 
@@ -64,32 +62,63 @@ def filing(name: str, is_mbox: bool, message: Parsed) -> Filing:
     found = _of_folder(name if is_mbox else folder)
     if info := MAILDIR_INFO.search(file):
         found |= _of_letters(info[1], MAILDIR_FLAGS)
-    if labels := message.header("x-gmail-labels"):
-        for label in labels.lower().split(","):
-            found |= GMAIL_LABELS.get(label.strip(), Filing.NONE)
-    if re.fullmatch(r"[0-9a-fA-F]{4}", status := message.header("x-mozilla-status").strip()):
-        found |= sum(flag for bit, flag in MOZILLA_BITS.items() if bit & int(status, 16))
-    elif is_mbox:
-        found |= _of_letters(message.header("status"), {"R": Filing.OPENED})
-        found |= _of_letters(message.header("x-status"), STATUS_FLAGS)
+    if (is_mbox and not name.endswith(".mbox/mbox")) or THUNDERBIRD_FILE.search(name):
+        found |= _of_headers(message, is_mbox)
     return found
 
 
 def of_folder_name(name: str) -> Filing:
-    return FOLDERS.get(name.lower(), Filing.NONE)
+    return FOLDERS.get(_folded(name), Filing.NONE)
+
+
+def _of_headers(message: Parsed, is_mbox: bool) -> Filing:
+    """A sender can write these headers too, but not above those that the delivery adds."""
+    above = set(itertools.takewhile(lambda name: name not in TRACE, message.headers))
+    found = Filing.NONE
+    if is_mbox and "x-gmail-labels" in above:
+        for label in message.header("x-gmail-labels").split(","):
+            found |= GMAIL_LABELS.get(_folded(label.strip(' "')), Filing.NONE)
+    if "x-mozilla-status" in above:
+        if re.fullmatch(r"[0-9a-fA-F]{4}", status := message.header("x-mozilla-status").strip()):
+            found |= sum(flag for bit, flag in MOZILLA_BITS.items() if bit & int(status, 16))
+    elif is_mbox and above.isdisjoint(("x-gmail-labels", "x-gm-thrid")):
+        # Programs that keep their flags in these append them.
+        found |= _of_letters(message.headers.get("status", [""])[-1], {"R": Filing.OPENED})
+        found |= _of_letters(message.headers.get("x-status", [""])[-1], STATUS_FLAGS)
+    return found
+
+
+def _folded(name: str) -> str:
+    """macOS writes the accents of a file's name as characters of their own."""
+    return unicodedata.normalize("NFC", name).lower()
 
 
 @lru_cache(maxsize=1_000)
 def _of_folder(path: str) -> Filing:
     """The innermost folder with a known name decides: `Archives.sbd/2024` is an archive."""
-    for depth, part in reversed(list(enumerate(path.lower().split("/")))):
-        if EXTENSIONS.search(part) and not part.endswith(".sbd") and "archiv" in part:
+    mailbox = MAC_MAILBOX.search(path)
+    if mailbox and (found := of_folder_name(mailbox[1] or mailbox[2] or "")):
+        return found
+    for depth, part in reversed(list(enumerate(_from_utf7(path).lower().split("/")))):
+        packed = EXTENSIONS.search(part) and not part.endswith(".sbd")
+        if packed and (
+            "archiv" in part or of_folder_name(part.partition(".")[0]) == Filing.ARCHIVED
+        ):
             continue  # archive.zip says how mail was packed, not how it was filed
         for name in reversed(EXTENSIONS.sub("", part).split(".")):
             found = of_folder_name(name)
             if name == "inbox" or (found and (depth or found != Filing.ARCHIVED)):
                 return found
     return Filing.NONE
+
+
+def _from_utf7(path: str) -> str:
+    """An IMAP server names a Maildir's folders as the protocol does: `.Entw&APw-rfe`."""
+    return re.sub(
+        r"&([A-Za-z0-9+,]+-)",
+        lambda run: f"+{run[1].replace(',', '/')}".encode().decode("utf-7", "replace"),
+        path,
+    )
 
 
 def _of_letters(letters: str, meanings: dict[str, Filing]) -> Filing:

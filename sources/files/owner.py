@@ -3,19 +3,22 @@
 import re
 from collections import Counter
 from datetime import UTC, datetime
+from typing import cast
 
-from ...models.contract.events import MAX_RECIPIENTS, InvalidEvent
+from ...models.contract.events import MAX_RECIPIENTS, InvalidEvent, Message
 from ...models.mail.decoding import validate
 from ...models.mail.headers import salvage
 from ...models.mail.mime import Parsed
+from ...models.mail.reading import read
 from .tally import SourceError
 
+ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 TAG = re.compile(r"(?<=.)\+[^@]*(?=@)")
 
 
 def can_be_user(address: str) -> bool:
     try:
-        validate({"type": "tick", "user": address, "time": datetime(2000, 1, 1, tzinfo=UTC)})
+        validate({"type": "tick", "user": address, "time": ANY_TIME})
     except InvalidEvent:
         return False
     return not address.endswith("@sender.invalid")
@@ -23,6 +26,19 @@ def can_be_user(address: str) -> bool:
 
 def untagged(address: str) -> str:
     return TAG.sub("", address, count=1) if "+" in address else address
+
+
+def is_relayed(message: Parsed) -> bool:
+    """Whether the owner of its `From` address did not write it, as with their website's form."""
+    fields = message.fields
+    if "reply_to" not in fields and "Authentication-Results" not in fields["headers"]:
+        return False
+    try:
+        as_theirs = {"type": "received", "user": fields["from"], "time": ANY_TIME, "body": ""}
+        reading = read(cast(Message, validate(fields | as_theirs)))
+    except InvalidEvent:  # it is from no address that an owner can have
+        return False
+    return reading.forged or (reading.author != reading.sender and not reading.list_id)
 
 
 class Evidence:

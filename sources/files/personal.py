@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from ...models.mail.addresses import canonical
 from ...models.mail.mime import Parsed
 from ...models.settings import DAY
 from .filing import ACTIONS, Filing
-from .owner import Evidence, untagged
+from .owner import Evidence, is_relayed
 from .tally import Tally
 from .timeline import Entry, Timeline
 
@@ -21,6 +22,7 @@ class Filed:
     entry: Entry
     sender: str
     filing: Filing
+    relayed: bool
 
 
 class PersonalMail:
@@ -40,26 +42,31 @@ class PersonalMail:
                 return
         self._evidence.take(message, Filing.SENT in filing)
         fields = message.fields
-        if first := self._messages.get(fields["id"]):
+        sender = canonical(fields["from"])
+        first = self._messages.get(fields["id"])
+        if first:
             self._skipped["copies"] += 1
-            still_there = not (first.filing & REMOVED and filing & REMOVED)
-            first.filing = (first.filing | filing) & ~(REMOVED if still_there else Filing.NONE)
-        else:
-            entry = self._timeline.put(fields, time or self._previous or _past(modified))
-            self._note_time(time)
-            self._messages[fields["id"]] = Filed(entry, fields["from"], filing)
+            if first.sender == sender:
+                still_there = not (first.filing & REMOVED and filing & REMOVED)
+                first.filing = (first.filing | filing) & ~(REMOVED if still_there else Filing.NONE)
+                return
+            if not _came_first(filing, time, first):
+                return
+        entry = self._timeline.put(fields, time or self._previous or _past(modified))
+        self._note_time(time)
+        self._messages[fields["id"]] = Filed(entry, sender, filing, is_relayed(message))
 
     def finish(self, user: str | None, flags: bool) -> None:
         if not self._messages:
             return
         user = user or self._evidence.owner()
         aliases = self._evidence.aliases(user)
-        own = {untagged(user), *aliases}
+        own = set(map(canonical, [user, *aliases]))
         self._timeline.introduce(user, {"aliases": aliases})
         # Ties are broken by id, so that the order of the files does not matter.
         messages = sorted(self._messages.items(), key=lambda pair: (pair[1].entry.stamp, pair[0]))
         for _, filed in messages:
-            sent = Filing.SENT in filed.filing or untagged(filed.sender) in own
+            sent = Filing.SENT in filed.filing or (filed.sender in own and not filed.relayed)
             self._timeline.add(filed.entry, "sent" if sent else "received", user)
         if flags:
             self._add_flags(messages, user)
@@ -79,6 +86,13 @@ class PersonalMail:
                     if flag in filed.filing:
                         entry = self._timeline.put({"id": id_, "action": action}, last.time)
                         self._timeline.add(entry, "action", user)
+
+
+def _came_first(filing: Filing, time: datetime | None, other: Filed) -> bool:
+    """Of two senders' messages with one id, the later is a list's copy or somebody's forgery."""
+    if (Filing.SENT in filing) != (Filing.SENT in other.filing):
+        return Filing.SENT in filing
+    return time is not None and time < other.entry.time
 
 
 def _past(stamp: float) -> datetime:

@@ -1,0 +1,96 @@
+"""Where a quotation begins, in mail that does not mark it with `>`."""
+
+import re
+
+from .languages import meanings, mentions, phrases
+
+_ROLES = meanings("from", "sent", "date", "to", "subject")
+_OPENERS = tuple(f"{word}{after}" for word in phrases("on") for after in " .,")
+_WROTE = phrases("wrote")
+_TIME = re.compile(r"\d[:.h]\d\d\b")
+_ADDRESS = re.compile(r"\S@\S")
+_STAMP = re.compile(
+    r"\d\d[/.-]\d\d[/.-]\d{2,4}(?: +\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?: [A-Z]+)?)?$"
+)
+_HEADER_LINES = 30
+"""A long list of recipients is wrapped over many."""
+
+
+def attribution(lines: list[str], at: int, marked: bool) -> int | None:
+    """The first line of "On Monday, Kim wrote:", if that ends at `at`.
+
+    Before a `marked` quotation any such line is one. Before other text it needs a time or an
+    address, or "As the landlord wrote:" would end the message.
+    """
+    line = lines[at].strip().lower()
+    if at and not line.startswith(_OPENERS):
+        before = lines[at - 1].strip().lower()
+        opens = before.startswith(_OPENERS) or before[:1].isdigit() or before.endswith("<")
+        if opens and (_TIME.search(before) or "<" in before) and not before.endswith(("?", "!")):
+            at, line = at - 1, f"{before} {line}"
+    if len(line) > 300:
+        return None
+    timed, addressed = _TIME.search(line), _ADDRESS.search(line)
+    if timed and addressed and (marked or line.rstrip(" :：").endswith(">")):
+        return at
+    dated = timed and (line.startswith(_OPENERS) or re.search(r"\d{4}|\d/\d", line))
+    return at if (marked or dated or addressed) and mentions(line, _WROTE) else None
+
+
+def role_of(line: str) -> str | None:
+    """Which field of a quoted header it is. Notes may put another column before the label."""
+    label, colon, _ = line.replace("：", ":").partition(":")
+    if label[-2:].isdigit() and "  " in line:
+        label, colon, _ = line[len(label) + 1 :].partition(":")
+    return (
+        _ROLES.get(label.rstrip(" *\xa0").rpartition("  ")[2].strip(" \t*").lower())
+        if colon
+        else None
+    )
+
+
+def header_start(lines: list[str], at: int) -> int | None:
+    """The first line of the quoted header that has a field at `at`, if it is one.
+
+    An itinerary has "From:", "To:" and "Date:" too, but no subject, "Sent:" or mail address.
+    """
+    roles: dict[str, str] = {}
+    others = 0
+    for line in lines[at : at + _HEADER_LINES]:
+        if role := role_of(line):
+            roles.setdefault(role, line)
+            others = 0
+        elif not line.strip() or not mentions(line, (",", ";", "@")):
+            others += 1
+            if others > 2:
+                break
+    stamped = _stamp_before(lines, at)
+    if "from" in roles:
+        quoted = "subject" in roles or "sent" in roles or (len(roles) > 1 and "@" in roles["from"])
+    else:
+        addressed = "@" in roles.get("to", "")
+        dated = stamped is not None or "date" in roles or "sent" in roles
+        quoted = "to" in roles and ("subject" in roles) + addressed + dated > 1
+    if not quoted:
+        return None
+    start = at if stamped is None else stamped
+    # Notes indents the sender's name or company above the fields.
+    while start and at - start < 8 and _is_heading(lines[start - 1]):
+        start -= 1
+    return start
+
+
+def _stamp_before(lines: list[str], at: int) -> int | None:
+    """Notes writes the sender and the time above the fields, on one line or two, with no label."""
+    for place in range(at - 1, max(at - 6, -1), -1):
+        line = lines[place].strip()
+        if stamp := _STAMP.search(line[-40:]):
+            alone = stamp[0] == line and place > 0 and len(lines[place - 1]) < 100
+            return place - alone if ":" in stamp[0] else None
+        if line.endswith((".", "?", "!")):
+            break
+    return None
+
+
+def _is_heading(line: str) -> bool:
+    return line.startswith(("\t", " " * 12)) and len(line.split()) < 7 and "?" not in line
