@@ -17,6 +17,8 @@ LONGEST_LULL = 5.0
 """Real seconds that a gap of over a day in the mail may take. Archives have stray dates."""
 TURN = 0.02
 """Real seconds after which the feeder lets the service and the page run."""
+GLANCE = 0.1
+"""Real seconds between looks at whether the replay is paused or skipped."""
 
 
 class Pace:
@@ -51,13 +53,20 @@ async def play(
     """Publish and drain. While `may_block`, lists are got out before the next event is read."""
     turn_ends = 0.0
     for event in events:
-        if (wait := pace(event)) or time.monotonic() > turn_ends:
-            await asyncio.sleep(wait)
+        wait = 0 if replay.skipping else pace(event)
+        if wait or replay.paused or time.monotonic() > turn_ends:
+            await _wait(wait, replay)
             turn_ends = time.monotonic() + TURN
-        while replay.paused:
-            await asyncio.sleep(0.1)
         await service.publish(event)
         replay.done, replay.time = replay.done + 1, event.time
         if may_block():
             await service.drain()
     await service.drain()
+
+
+async def _wait(seconds: float, replay: Replay) -> None:
+    """A pause lengthens the wait, and a skip ends it."""
+    end = time.monotonic() + seconds
+    await asyncio.sleep(min(seconds, GLANCE))
+    while not replay.skipping and ((left := end - time.monotonic()) > 0 or replay.paused):
+        await asyncio.sleep(left if 0 < left < GLANCE else GLANCE)

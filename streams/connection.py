@@ -69,6 +69,10 @@ class Connection:
         return f"{self.prefix}.windows"
 
     @property
+    def revocations_topic(self) -> str:
+        return f"{self.prefix}.revocations"
+
+    @property
     def worker_group(self) -> str:
         return f"{self.prefix}.worker"
 

@@ -11,4 +11,6 @@ class Replay:
     time: datetime | None = None
     invented: bool = False
     paused: bool = False
+    skipping: bool = False
+    """The rest is played with no waiting."""
     finished: bool = False

@@ -67,7 +67,7 @@ Line = Annotated[str, StringConstraints(max_length=MAX_LINE)]
 Level = Annotated[int, Field(ge=1, le=5)]
 ActionName = Literal[
     "opened", "starred", "unstarred", "archived", "deleted", "spam", "done", "snoozed",
-    "dismissed", "restored",
+    "dismissed", "restored", "unrated",
 ]  # fmt: skip
 Kind = Literal["reply", "follow_up"]
 Need = Literal["answer", "task", "promise"]

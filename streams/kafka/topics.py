@@ -35,6 +35,7 @@ def _configs(connection: Connection) -> dict[str, dict[str, Any]]:
         connection.rankings_topic: compacted | {"max.message.bytes": MAX_RECORD_BYTES},
         connection.dead_topic: {"max.message.bytes": DEAD_RECORD_BYTES},
         connection.windows_topic: compacted,
+        connection.revocations_topic: {"cleanup.policy": "compact"},
     }
 
 
@@ -83,9 +84,10 @@ def ensure_topics(connection: Connection) -> int:
     with admin(connection) as client:
         existing = set(client.list_topics())
         configs = _configs(connection)
+        single = connection.dead_topic, connection.revocations_topic
         for name in configs.keys() - existing:
             shape = {
-                "num_partitions": 1 if name == connection.dead_topic else connection.partitions,
+                "num_partitions": 1 if name in single else connection.partitions,
                 "configs": {key: str(value) for key, value in configs[name].items()},
             }
             try:
