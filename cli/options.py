@@ -5,43 +5,56 @@ from collections.abc import Callable, Collection
 from typing import Any, Literal, get_args, get_origin
 
 import click
+from click.core import ParameterSource
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 Command = Callable[..., Any]
 
 
-def options(cls: type[Any], name: str, only: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Give a command a flag for each field of `cls`, and pass it the instance as `name`."""
-    chosen = [field for field in cls.__pydantic_fields__ if not only or field in only]
+def options(
+    cls: type[Any], name: str, only: Collection[str] = (), **renamed: str
+) -> Callable[[Command], Command]:
+    """Give a command a flag for each field of `cls`, and pass it the instance as `name`.
+
+    A field whose flag the command has another use for is `renamed`. Its variable stays.
+    """
+    fields = cls.__pydantic_fields__
+    chosen = {field: renamed.get(field, field) for field in fields if not only or field in only}
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def gathered(**values: Any) -> Any:
             try:
-                instance = cls(**{field: values.pop(field) for field in chosen})
+                instance = cls(**{field: values.pop(chosen[field]) for field in chosen})
             except ValidationError as error:
                 problem = error.errors()[0]
-                flag = f"'--{flag_of(str(problem['loc'][0]))}'"
+                flag = f"'--{flag_of(chosen[str(problem['loc'][0])])}'"
                 raise click.BadParameter(problem["msg"].lower(), param_hint=flag) from None
             return command(**values, **{name: instance})
 
         for field in reversed(chosen):
-            gathered = _option(field, cls.__pydantic_fields__[field])(gathered)
+            gathered = _option(field, chosen[field], fields[field])(gathered)
         return gathered
 
     return decorate
+
+
+def was_given(parameter: str) -> bool:
+    """Whether the user set it, by its flag or its variable."""
+    source = click.get_current_context().get_parameter_source(parameter)
+    return source is not ParameterSource.DEFAULT
 
 
 def flag_of(name: str) -> str:
     return name.replace("_", "-")
 
 
-def _option(name: str, field: FieldInfo) -> Callable[[Command], Any]:
-    flag = flag_of(name)
+def _option(name: str, parameter: str, field: FieldInfo) -> Callable[[Command], Any]:
+    flag = flag_of(parameter)
     return click.option(
         f"--{flag}/--no-{flag}" if field.annotation is bool else f"--{flag}",
-        name,
+        parameter,
         type=_kind(field.annotation),
         default=field.default,
         envvar=f"INBOXRANK_{name.upper()}",
