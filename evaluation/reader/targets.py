@@ -12,8 +12,7 @@ _TAGS = {
     "thanks": {"thanks"},
     "waives": {"waive"},
     "notice_request": REQUESTS,
-    "notice_done": {"done"},
-    "notice_withdraws": {"withdraw"},
+    "notice_closes": {"done", "withdraw"},
 }
 
 
@@ -30,8 +29,8 @@ def of_message(name: str, example: Example) -> bool | None:
             return sort == "bulk" if sort in ("bulk", "notice") else None
         case "automatic":
             return sort == "automatic"
-        case "asking":
-            return of_message("request", example)
+        case "asking" | "notice_asking":
+            return of_message(name.replace("asking", "request"), example)
         case "thanks":
             return tags - {"waive"} == {"thanks"} if sort == "person" else None
     if name.startswith("notice_"):

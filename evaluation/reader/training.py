@@ -37,7 +37,7 @@ _NO_POOLING = np.zeros((len(EVIDENCE), len(OF_MESSAGES)), np.int64)
 _POOLED_FROM = {
     "human": ("human", "automatic", "cold"),
     "cold": ("cold",),
-    "bulk": ("bulk", "notice_request", "notice_done"),
+    "bulk": ("bulk", "notice_request", "notice_closes"),
     "automatic": ("automatic", "human"),
     "request": ("request", "asking", "waives", "withdraws", "brevity"),
     "promise": ("promise", "holding", "brevity"),
@@ -45,9 +45,15 @@ _POOLED_FROM = {
     "holding": ("holding", "promise", "done", "asking", "brevity"),
     "withdraws": ("withdraws", "waives", "asking", "brevity"),
     "thanks": ("thanks", "request", "promise", "done", "holding", "withdraws", "brevity"),
-    "notice_request": ("notice_request", "notice_done", "notice_withdraws", "bulk", "brevity"),
-    "notice_done": ("notice_done", "notice_request", "brevity"),
-    "notice_withdraws": ("notice_withdraws", "notice_request", "brevity"),
+    "notice_request": (
+        "notice_request",
+        "notice_asking",
+        "notice_closes",
+        "waives",
+        "bulk",
+        "brevity",
+    ),
+    "notice_closes": ("notice_closes", "notice_asking", "brevity"),
 }
 
 

@@ -49,7 +49,7 @@ TIMES = frozenset({"clock", "time of day", "bare hour"})
 """Forms that mean today only if no day stands beside them."""
 _FIGURES = re.compile(
     r"(\d\d?)|(\d\d?)\.|((?:19|20)\d\d)|(\d+[:h]\d+|\d+\.(?:00|1[3-9]|[2-5]\d)\.?)"
-    r"|(\d+[./-]\d\d?(?:[./-]\d*)?)"
+    r"|(\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?(?:[./-]\d{4}|[./-]\d\d|\.)?)"
 )
 
 

@@ -42,7 +42,7 @@ def relative(phrase: Phrase) -> date:
 
 def in_figures(phrase: Phrase) -> date | None:
     first, second, *rest = map(int, re.findall(r"\d+", phrase.figures))
-    if first > 31:
+    if first > 99:
         return date(first, second, rest[0])
     year = rest[0] + 2000 * (rest[0] < 100) if rest else None
     month_first = False if "." in phrase.figures else phrase.month_first

@@ -1,5 +1,6 @@
 """The hashed features of many sentences at once, by arithmetic on their bytes."""
 
+import re
 import string
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,6 +19,8 @@ _END = b"\n"
 _KEPT = b"".join([string.ascii_lowercase.encode(), _END, *_MARKS])
 _AS = dict.fromkeys(b"0123456789", ord("0")) | dict.fromkeys(b"\x80\xa3", ord("$"))
 _SPELLING = bytes(byte if byte in _KEPT else _AS.get(byte, ord(" ")) for byte in range(256))
+_LINK = re.compile(rb"://\S*")
+"""Only the scheme of an address is a word."""
 _PAD = b" " * 8
 
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
@@ -39,7 +42,7 @@ class Features(NamedTuple):
 
 def features_of(sentences: Sequence[str]) -> Features:
     """There is at least one sentence, and none holds a line break."""
-    text = folded("\n".join(sentences)).translate(_SPELLING) + _END
+    text = _LINK.sub(b" ", folded("\n".join(sentences))).translate(_SPELLING) + _END
     for mark in (_END, *_MARKS):
         text = text.replace(mark, b" %b " % mark)
     text = _PAD + text + _PAD

@@ -23,24 +23,25 @@ SURE = 8 * UNIT
 
 OF_SENTENCES = (
     "request", "promise", "done", "holding", "withdraws", "thanks", "waives",
-    "notice_request", "notice_done", "notice_withdraws", "task",
+    "notice_request", "notice_closes", "task",
 )  # fmt: skip
 """`task` is given that it is a request. The `notice_` ones are given that it is in a notice."""
-OF_TEXTS = ("human", "cold", "bulk", "automatic", "asking")
+OF_TEXTS = ("human", "cold", "bulk", "automatic", "asking", "notice_asking")
 """Of all a message's words together. `cold` is given `human`, and `bulk` is given the opposite."""
 COLUMNS = (*OF_SENTENCES, *OF_TEXTS)
 OF_MESSAGES = (
     "human", "cold", "bulk", "automatic", "request", "promise", "done", "holding", "withdraws",
-    "thanks", "notice_request", "notice_done", "notice_withdraws",
+    "thanks", "notice_request", "notice_closes",
 )  # fmt: skip
 EVIDENCE = (
-    *COLUMNS,
+    *(f"{name} as a whole" for name in COLUMNS),
+    *(f"{name} at best" for name in OF_SENTENCES),
     *(f"{name} over a half" for name in OF_SENTENCES),
     *(f"{name} in all" for name in OF_SENTENCES),
     "brevity",
     "constant",
 )
-"""What the scores of a message are made from. A sentence's column stands for its best sentence."""
+"""What the scores of a message are made from. Each title starts with its column."""
 
 _SPLIT = len(OF_SENTENCES)
 _PEOPLES = np.array([not name.startswith("notice_") for name in OF_SENTENCES])
@@ -91,14 +92,15 @@ class Model(NamedTuple):
         sentences[silent] = np.where(_PEOPLES, -SURE, sentences[silent])
         best = np.maximum.reduceat(sentences, subjects)
         likely = np.minimum(np.maximum(sentences + 2 * UNIT, 0), 3 * UNIT)
-        evidence = np.empty((len(passages), len(EVIDENCE)), np.int64)
-        evidence[:, : len(COLUMNS)] = self._scores(np.add.reduceat(sums, subjects), lengths)
-        evidence[:, :_SPLIT] = best
-        evidence[:, len(COLUMNS) : -2 - _SPLIT] = np.maximum(best, 0)
-        evidence[:, -2 - _SPLIT : -2] = np.sqrt(UNIT * np.add.reduceat(likely, subjects))
-        evidence[:, -2] = 10 * UNIT / np.sqrt(lengths)
-        evidence[:, -1] = UNIT
-        return sentences, evidence
+        evidence = (
+            self._scores(np.add.reduceat(sums, subjects), lengths),
+            best,
+            np.maximum(best, 0),
+            np.sqrt(UNIT * np.add.reduceat(likely, subjects)),
+            10 * UNIT / np.sqrt(lengths)[:, None],
+            np.full((len(passages), 1), UNIT),
+        )
+        return sentences, np.concatenate(evidence, axis=1, dtype=np.int64, casting="unsafe")
 
     def pooled(self, evidence: Integers) -> Integers:
         """`OF_MESSAGES` for every passage."""

@@ -129,8 +129,7 @@ class _Scored(Struct):
                 human=human,
                 request=request,
                 requests=self._claims(_NOTICE_REQUEST, request, MAX_REQUESTS),
-                done=chance(scores["notice_done"]),
-                withdraws=chance(scores["notice_withdraws"]),
+                done=chance(scores["notice_closes"]),
             )
         return Meaning(category=category, human=human)
 
