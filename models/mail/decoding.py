@@ -76,7 +76,7 @@ def _with_half_characters(value: bytes | str, error: Exception) -> Any:
 def _whole(value: Any, depth: int = 0) -> Any:
     """Without halves of characters. No field holds text deeper than in a list or a dict."""
     if isinstance(value, str):
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        return value.encode(errors="ignore").decode()
     if isinstance(value, list) and not depth:
         return [_whole(each, 1) for each in value]
     if isinstance(value, dict) and not depth:
@@ -86,12 +86,16 @@ def _whole(value: Any, depth: int = 0) -> Any:
 
 def _check_structure(value: bytes | str) -> None:
     """Only text may be huge. Parsed, a list of tiny values takes forty times its size."""
+    data = value if isinstance(value, bytes) else value.encode(errors="replace")
     try:
-        parts = msgspec.json.decode(value, type=_Fields)
+        # Only sizes matter here, and msgspec would stop at the escape of half a character.
+        parts = msgspec.json.decode(
+            data.replace(b"\\ud", b"\\u0").replace(b"\\uD", b"\\u0"), type=_Fields
+        )
     except (msgspec.DecodeError, RecursionError, UnicodeError):
         raise InvalidEvent("event: not a JSON object, or nested too deeply") from None
     texts = sum(len(part) for part in (parts.body, parts.raw) if memoryview(part)[:1] == b'"')
-    if len(value) - texts > MAX_STRUCTURE_BYTES:
+    if len(data) - texts > MAX_STRUCTURE_BYTES:
         raise InvalidEvent(f"event: larger than {MAX_STRUCTURE_BYTES:,} bytes, less body and raw")
 
 

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from .headers import CALENDAR_METHOD, CALENDAR_START, CALENDAR_TITLE, CALENDAR_UID, one_line
 
 _FOLD = re.compile(r"\n[ \t]")
-_PROPERTY = re.compile(r'(?m)^([A-Za-z-]+)((?:"[^"\n]*+"|[^":\n])*+):(.*)')
+_PROPERTY = re.compile(r'(?m)^([A-Za-z-]++)((?:"[^"\n]*+"|[^":\n])*+):(.*)')
 _ZONE = re.compile(r'TZID=(?:"([^"]*)"|([^;]*))')
 _CHANGE = re.compile(r"(-1|[1-4])(MO|TU|WE|TH|FR|SA|SU)")
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")

@@ -49,10 +49,11 @@ def role_of(line: str) -> str | None:
     )
 
 
-def header_start(lines: list[str], at: int) -> int | None:
+def header_start(lines: list[str], at: int, follows: bool) -> int | None:
     """The first line of the quoted header that has a field at `at`, if it is one.
 
-    An itinerary has "From:", "To:" and "Date:" too, but no subject, "Sent:" or mail address.
+    An itinerary has "From:", "To:" and "Date:" too, but no subject, "Sent:" or mail address. A
+    memo or a form's fields come closer, so a message that follows no other needs more proof.
     """
     roles: dict[str, str] = {}
     others = 0
@@ -66,7 +67,13 @@ def header_start(lines: list[str], at: int) -> int | None:
                 break
     stamped = _stamp_before(lines, at)
     if "from" in roles:
-        quoted = "subject" in roles or "sent" in roles or (len(roles) > 1 and "@" in roles["from"])
+        addressed = "@" in roles["from"]
+        timed = _TIME.search(roles["from"] + roles.get("sent", "") + roles.get("date", ""))
+        if follows:
+            quoted = "subject" in roles or "sent" in roles or (addressed and len(roles) > 1)
+        else:
+            complete = roles.keys() >= {"to", "subject"}
+            quoted = (complete and (addressed or timed or stamped)) or ("sent" in roles and timed)
     else:
         addressed = "@" in roles.get("to", "")
         dated = stamped is not None or "date" in roles or "sent" in roles

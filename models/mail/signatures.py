@@ -10,16 +10,14 @@ _SENTENCE_END = re.compile(r"[.?!](?:\s|$)")
 _POSTSCRIPT = re.compile(r"\s*(?:p\.? ?p?\.? ?[sd]\b|btw\b|n\.?b\b)", re.IGNORECASE)
 _PARTICLES = frozenset({"de", "da", "di", "van", "von", "der", "den", "la", "del", "dos", "af"})
 _SIGNATURE_LINES = 15
-_WRAPPED = 100
-"""A longer line was not wrapped, so it is a whole paragraph."""
 
 
 def paragraph_end(lines: list[str], at: int) -> int:
-    """The line after the paragraph that begins at `at`."""
+    """The line after the notice that begins at `at`. Text from HTML has no blank line there."""
     end = at + 1
     while end < min(len(lines), at + 12) and lines[end].strip():
-        last = lines[end - 1].rstrip()
-        if last.endswith((".", "!", "?")) and not 50 < len(last) < _WRAPPED:
+        stops = lines[end - 1].rstrip().endswith((".", "!", "?"))
+        if stops and not mentions(" ".join(lines[end : end + 2]).lower(), _LEGAL + _BANNER):
             break
         end += 1
     return end

@@ -92,6 +92,78 @@ def test_thunderbird(tmp_path):
     assert events[1].body.startswith("From here on\nNote: one message")
 
 
+@pytest.mark.parametrize(
+    ("sent", "flags"),
+    [
+        ("Envoyé", "Messages archivés,Ouvert,Favoris"),
+        ("Gesendet", "Archiviert,Geöffnet,Markiert"),
+        ("Enviados", "Archivado,Abierto,Destacado"),
+        ("Verzonden", 'Gearchiveerd,Geopend,"Met ster"'),
+    ],
+)
+def test_takeout_in_other_languages(tmp_path, sent, flags):
+    content = mbox(letter("in", X_Gmail_Labels=flags), letter("out", MEI, X_Gmail_Labels=sent))
+    assert story(read(write(tmp_path, {"All.mbox": content}), user=ANA)) == [
+        *("received in", "sent out", "opened in", "starred in", "archived in"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "actions"),
+    [
+        ("Archive.mbox/mbox", "", ["archived 1"]),
+        ("Archive.mbox/mbox", "Archive.mbox", ["archived 1"]),
+        ("Archive.mbox/mbox", "Archive.mbox/mbox", ["archived 1"]),
+        ("Archive.mbox", "", ["archived 1"]),
+        ("Archive/INBOX.mbox/mbox", "Archive", []),
+        ("archive.mbox", "archive.mbox", []),
+        ("Gelo\u0308schte Objekte.mbox/mbox", "", ["deleted 1"]),
+        (".Gel&APY-schte Elemente", "", ["deleted 1"]),
+    ],
+)
+def test_the_names_of_exported_mailboxes(tmp_path, name, given, actions):
+    write(tmp_path, {name: mbox(letter("1"))})
+    assert story(read(tmp_path / given)) == ["received 1", *actions]
+
+
+DELIVERED = b"Received: by mx.corp.example; Mon, 6 May 2024 11:00:00 +0000\n"
+CLAIMS = {"X_Gmail_Labels": "Starred,Sent", "X_Mozilla_Status": "0004", "X_Status": "F"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("cur/1714986000.a.host:2,", letter("1", **CLAIMS)),
+        ("1.eml", letter("1", **CLAIMS)),
+        ("INBOX.mbox/mbox", mbox(letter("1", **CLAIMS))),
+        ("Inbox", mbox(b"X-Mozilla-Status: 0000\n" + DELIVERED + letter("1", **CLAIMS))),
+        ("All.mbox", mbox(b"X-Gmail-Labels: Inbox\n" + DELIVERED + letter("1", **CLAIMS))),
+        ("spool", mbox(DELIVERED + letter("1", **CLAIMS | {"X_Status": None}))),
+    ],
+    ids=["Maildir", "eml", "Apple", "Thunderbird", "Takeout", "spool"],
+)
+def test_a_senders_own_flags_count_for_nothing(tmp_path, name, content):
+    assert story(read(write(tmp_path, {name: content}), user=ANA)) == ["received 1"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_reused_id_does_not_replace_the_real_message(tmp_path, order):
+    forged = DELIVERED + letter("1", "x@spam.example", X_Gmail_Labels="Sent", X_Status="D")
+    events = list(read(write(tmp_path, {"Inbox": mbox(*[letter("1"), forged][::order])}), user=ANA))
+    assert (story(events), events[1].sender) == (["received 1"], RAJ)
+
+
+def test_not_all_mail_from_the_owners_address_is_theirs(tmp_path):
+    owner = "ana.reyes@gmail.com"
+    content = mbox(
+        letter("form", f"Website <{owner}>", owner, Reply_To="Tom <tom@postbox.example>"),
+        letter("forged", owner, owner, hours=1, Authentication_Results="mx.example; dmarc=fail"),
+        letter("own", "anareyes@googlemail.com", RAJ, hours=2, Reply_To=MEI),
+    )
+    events = read(write(tmp_path, {"Inbox": content}), user=owner)
+    assert story(events) == ["received form", "received forged", "sent own"]
+
+
 def test_a_large_mbox_is_streamed(tmp_path):
     one = mbox(letter("NAME", body="A line of an ordinary length, near enough.\n" * 10_000))
     with (tmp_path / "big").open("wb") as file:
