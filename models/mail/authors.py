@@ -18,7 +18,7 @@ _FORM_SERVICES = frozenset(
     wixforms.com squarespace.info webflow.com jimdo.com""".split()  # noqa: SIM905
 )
 _VIA = re.compile(rf" \(?(?:{'|'.join(phrases('via'))}) ", re.IGNORECASE)
-_TOKEN = re.compile(r"(?:\d[a-z]*){6}|^reply\b|@reply\.")
+_TOKEN = re.compile(r"[0-9a-f]{16}|^reply\b|@reply\.")
 """An application takes answers at an address that it made up."""
 
 
@@ -71,37 +71,50 @@ def posting_address(headers: dict[str, str]) -> str:
 
 
 def behind_form(
-    sender: Person, target: Person, user: str, recipients: list[str], subject: str
+    sender: Person, target: Person, user: str, recipients: list[str], subject: str, promoted: bool
 ) -> Person | None:
-    """The visitor in `Reply-To`, if `From` only passed their words on."""
-    address, organisation = target.address, organisation_of(user)
+    """The visitor in `Reply-To`, if `From` only passed their words on.
+
+    `promoted` is for mail with an unsubscribe link, which some hosts add to a form's mail too.
+    """
+    address, source = target.address, organisation_of(sender.address)
     if canonical(address) in (canonical(sender.address), canonical(user)):
         return None
+    at_home = bool(source) and source == organisation_of(user)
+    form = _names_form(local_words(sender.address)) and bool(source)
+    if source and organisation_of(address) == source:
+        # A colleague may fill in the form on their own site, but an application names its staff.
+        return target if form and at_home and not _is_shared(address) else None
     if not _is_personal(address):
         return None
-    source = organisation_of(sender.address)
-    if source and organisation_of(address) == source and _is_shared(address):
-        return None
     if canonical(sender.address) == canonical(user):
-        inward = all(
-            canonical(other) == canonical(user) or (source and organisation_of(other) == source)
-            for other in recipients[:20]
-        )
-        own = target.name == sender.name if target.name else False
-        relayed = inward and not own and not resembles(address, user) and bool(recipients)
-        return target if relayed and not (source and organisation_of(address) == source) else None
+        return target if _is_visitor(sender, target, recipients) else None
+    if source in _FORM_SERVICES:
+        return target
+    if promoted and not at_home:
+        return None
     name, *via = _VIA.split(sender.name, 1)
     if via and not is_unattended(sender.address) and spells(address, name):
         return Person(address, target.name or name.strip(" \"'"))
-    form = not _FORM_WORDS.isdisjoint(local_words(sender.address)) and bool(source)
-    if form or source in _FORM_SERVICES:
-        return target
-    if not (is_unattended(sender.address) or _is_shared(sender.address)):
-        return None
-    if source and organisation_of(address) == source:
-        return None
-    at_home = bool(source) and source == organisation
-    return target if at_home or mentions(subject.lower(), _ENQUIRIES) else None
+    impersonal = is_unattended(sender.address) or _is_shared(sender.address)
+    described = _names_form(words_of(sender.name[:100])) or mentions(subject.lower(), _ENQUIRIES)
+    return target if form or (impersonal and (at_home or described)) else None
+
+
+def _is_visitor(user: Person, target: Person, recipients: list[str]) -> bool:
+    """Mail from the user's address is a form's if it goes to nobody outside, for somebody else."""
+    own, organisation = canonical(user.address), organisation_of(user.address)
+    inward = all(
+        canonical(other) == own or (organisation and organisation_of(other) == organisation)
+        for other in recipients[:20]
+    )
+    if not (inward and recipients):
+        return False
+    if target.name and user.name and target.name != user.name:
+        return True
+    # Some forms put the visitor's name before both addresses.
+    named_after_user = bool(target.name) and spells(user.address, target.name)
+    return not (named_after_user or resembles(target.address, user.address))
 
 
 def delivered_to(user: str, recipients: list[str], headers: dict[str, str]) -> list[str]:
@@ -137,9 +150,13 @@ def spells(address: str, name: str) -> bool:
     return False
 
 
+def _names_form(words: list[str]) -> bool:
+    return not _FORM_WORDS.isdisjoint(words)
+
+
 def _is_shared(address: str) -> bool:
     return not _GROUP_WORDS.isdisjoint(local_words(address))
 
 
 def _is_personal(address: str) -> bool:
-    return not is_unattended(address) and not (organisation_of(address) and _TOKEN.search(address))
+    return not is_unattended(address) and not _TOKEN.search(address)

@@ -15,6 +15,8 @@ from .words import words_of
 
 Method = Literal["request", "reply", "cancel"]
 
+OUTLOOK_RULE = "*~*~*~*~"
+"""Under the time and place of an invitation, in its plain text."""
 _METHODS: dict[str, Method] = {
     **dict.fromkeys(("request", "add", "counter", "invited"), "request"),
     **dict.fromkeys(("reply", "declinecounter", "answered"), "reply"),
@@ -54,6 +56,10 @@ def calendar_of(
     if not named and (parameter := _PARAMETER.match(headers.get("content-type", "").lower())):
         named = parameter[1]
     method = _METHODS.get(named or subject.lead)
+    if not (named or subject.prefix or subject.lead or ":" in subject.topic):
+        # Outlook puts no label before an invitation's subject.
+        unlabelled = OUTLOOK_RULE in text or "calendarmessage" in headers.get("content-class", "")
+        method = "request" if unlabelled else None
     if not method:
         return None
     title = subject.after_lead if subject.lead in _METHODS else subject.topic

@@ -69,9 +69,10 @@ def _delivery_headers(status: str) -> dict[str, str]:
 
 
 def _text(parts: list[Any], kinds: tuple[str, ...]) -> str:
-    """That of the first part of one of these kinds."""
-    part = next((part for part in parts if part.mimetype in kinds), None)
+    """That of the first few parts of these kinds."""
+    chosen = [part for part in parts if part.mimetype in kinds][:3]
     try:
-        return getattr(part, "content", b"")[:PART_READ].decode(errors="replace")
+        contents = (getattr(part, "content", b"")[:PART_READ] for part in chosen)
+        return b"\n\n".join(contents).decode(errors="replace")
     except DecodeError:
         return ""

@@ -9,7 +9,7 @@ from . import authors
 from .addresses import NULL_SENDER, is_unattended, plain
 from .authors import Person
 from .automatic import Automatic, automatic_kind, failed_message, failed_recipient
-from .invitations import Calendar, calendar_of
+from .invitations import OUTLOOK_RULE, Calendar, calendar_of
 from .own_words import own_words
 from .subjects import SUBJECT_KEPT, split_subject
 from .words import digest, words_of
@@ -102,7 +102,7 @@ def read(event: Message) -> Reading:
     reading.words = words_of(text)
     reading.has_patch = "+" in body and "\n+++ " in body
 
-    if headers or parts.lead:
+    if headers or parts.lead or OUTLOOK_RULE in text:
         mailing = reading.generated or reading.bulk
         reading.calendar = calendar_of(event, headers, parts, text, mailing)
     if not reading.calendar:
@@ -113,7 +113,7 @@ def read(event: Message) -> Reading:
     if parts.lead in ("read", "absent"):
         reading.receipt_for = parts.after_lead
     if parts.lead and (reading.automatic or reading.calendar):
-        reading.topic = parts.after_lead
+        reading.topic = reading.calendar.title if reading.calendar else parts.after_lead
     if any(ancestors):
         keys = dict.fromkeys(message_key(ancestor) for ancestor in ancestors if ancestor)
         reading.ancestors = [key for key in keys if key != reading.key]
@@ -146,8 +146,10 @@ def _read_origin(reading: Reading, headers: dict[str, str]) -> None:
         )
     else:
         reading.delivered_to = authors.delivered_to(user, recipients, headers)
-        if target.address and not promoted:
-            author = authors.behind_form(sender, target, user, recipients, reading.subject)
+        if target.address:
+            author = authors.behind_form(
+                sender, target, user, recipients, reading.subject, promoted
+            )
             reading.generated &= author is None
     if author:
         reading.author, reading.name = author

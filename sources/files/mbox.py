@@ -42,6 +42,7 @@ def _extend(message: bytearray, more: bytes) -> None:
 
 def _finished(message: bytearray) -> Iterator[bytes]:
     text = bytes(message).lstrip(b"\xef\xbb\xbf\r\n").partition(b"\n")[2]
+    text = text.removesuffix(b"\r")  # of the line end before the next message
     message.clear()
     if text:
         yield ESCAPED.sub(rb"\n\1", text)

@@ -18,6 +18,8 @@ from inboxrank.models.mail.reading import read
 from tests.mail.messages import multipart
 from tests.sources.letters import ANA, RAJ, START
 
+MEMORY = 500_000_000
+"""It includes Python's own, and that of making an event of 48 MB and of sending it on."""
 HEAD = f"From: {RAJ}\nSubject: Kept\n"
 KEPT = {"id": "<1@x>", "from": RAJ, "subject": "Kept"}
 
@@ -101,13 +103,13 @@ def outcome(value):
 
 def main(name, seed=0, count=0):
     resource.setrlimit(resource.RLIMIT_CPU, (60 + int(count) // 100,) * 2)
+    if sys.platform == "linux":  # macOS does not enforce it
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     chance = random.Random(int(seed))
     values = (invented(chance) for _ in range(int(count))) if name == "fuzz" else [HARD[name]()]
     start = time.process_time()
     outcomes = [outcome(value) for value in values]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    print(json.dumps([outcomes, time.process_time() - start, megabytes]))
+    print(json.dumps([outcomes, time.process_time() - start]))
 
 
 if __name__ == "__main__":

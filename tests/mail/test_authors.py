@@ -16,6 +16,8 @@ LIST = {"List-Id": "Kiln <kiln.groups.example>", "List-Post": f"<mailto:{KILN}>"
         ("no-reply@www.corp.example", "New message"),
         ("info@corp.example", "New message"),
         ("wordpress@host.example", "New message"),
+        ("Pottery website <hello@pottery.example>", "New message"),
+        (f"Tom Hale <{ANA}>", "New message"),
         ("submissions@formspree.io", "New message"),
         ("noreply@host.example", "Nachricht über das Kontaktformular"),
         ("Tom Hale via Listings <relay@listings.example>", "Flat 2"),
@@ -28,6 +30,11 @@ def test_a_form_belongs_to_its_visitor(sender, subject):
     assert reading(subject, sender=sender, reply_to=[TOM]).author == TOM
 
 
+@pytest.mark.parametrize("visitor", ["ana.smith@postbox.example", "s1234567@college.example"])
+def test_a_visitor_may_have_any_address(visitor):
+    assert reading(sender=f"Website <{ANA}>", reply_to=[f"Ana Smith <{visitor}>"]).author == visitor
+
+
 @pytest.mark.parametrize(
     ("sender", "fields"),
     [
@@ -37,6 +44,7 @@ def test_a_form_belongs_to_its_visitor(sender, subject):
         ("web@shop.example", {"headers": FROM_TOM | {"List-Unsubscribe": "<https://x.example>"}}),
         ("noreply@corp.example", {"reply_to": ["support@corp.example"]}),
         ("noreply@corp.example", {"reply_to": ["reply+8f1@tracker.example"]}),
+        ("web@shop.example", {"reply_to": ["jane@shop.example"]}),
         (ANA, {"reply_to": ["ana@home.example"]}),
         (ANA, {"type": "sent", "to": ["mira@studio.example"], "headers": FROM_TOM}),
         (RAJ, {"headers": LIST | {"Reply-To": KILN}}),

@@ -14,8 +14,7 @@ from tests.mail import strain
 from tests.mail.messages import multipart, parsed, reading
 from tests.sources.letters import ANA, letter, mbox, write
 
-SECONDS, MEGABYTES = 3, 500
-"""The memory includes Python's, and that of making an event of 48 MB and of sending it on."""
+SECONDS = 3
 
 
 def run(*arguments):
@@ -27,19 +26,17 @@ def run(*arguments):
 
 @pytest.mark.parametrize("name", strain.HARD)
 def test_a_hard_message_is_read_or_refused_within_caps(name):
-    outcomes, seconds, megabytes = run(name)
+    outcomes, seconds = run(name)
     assert outcomes == ["raw: not an RFC 5322 message" if "spaces" in name else "Kept"]
     assert seconds < SECONDS
-    assert megabytes < MEGABYTES
 
 
 def test_a_seeded_fuzz_run_finds_no_crash():
     count = int(os.getenv("FUZZ_EXAMPLES", "5000"))
-    outcomes, _, megabytes = run("fuzz", "1", str(count))
+    outcomes, _ = run("fuzz", "1", str(count))
     refused = sum(outcome.startswith(("raw: ", "from: ")) for outcome in outcomes)
     assert len(outcomes) == count
     assert refused < count / 3
-    assert megabytes < MEGABYTES
 
 
 def test_a_deep_message_costs_its_file_nothing(tmp_path):

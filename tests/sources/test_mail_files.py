@@ -89,7 +89,7 @@ def test_thunderbird(tmp_path):
     events = list(read(write(tmp_path, stored_as), user=ANA))
     assert story(events)[-3:] == ["opened answered", "done answered", "starred moved"]
     assert events[0].aliases == ["a0@corp.example", "a1@corp.example"]
-    assert events[1].body.startswith("From here on\nNote: one message")
+    assert events[1].body == "From here on\nNote: one message"
 
 
 @pytest.mark.parametrize(
