@@ -62,7 +62,7 @@ def calendar_of(
         method = "request" if unlabelled else None
     if not method:
         return None
-    title = subject.after_lead if subject.lead in _METHODS else subject.topic
+    title = _unlabelled(subject, event)
     schedule, when = _SCHEDULE.search(title), _WHEN.search(text.lower())
     title = title[: schedule.start()] if schedule else title
     time = schedule[1] if schedule else when[1] if when else ""
@@ -70,11 +70,18 @@ def calendar_of(
         return None
     if summary := " ".join(headers.get(CALENDAR_TITLE.lower(), "")[:SUBJECT_KEPT].split()):
         # Outlook repeats the subject's label there.
-        parts = split_subject(summary, event)
-        title = parts.after_lead if parts.lead in _METHODS else parts.topic
+        title = _unlabelled(split_subject(summary, event), event)
     uid = headers.get(CALENDAR_UID.lower(), "").strip()
     given = headers.get(CALENDAR_START.lower())
     return Calendar(method, uid, title, _given_time(given) if given or uid else _written_time(time))
+
+
+def _unlabelled(subject: Subject, event: Message) -> str:
+    """An answer may repeat the invitation's label after its own."""
+    if subject.lead not in _METHODS:
+        return subject.topic
+    inner = split_subject(subject.after_lead, event)
+    return inner.after_lead if inner.lead in _METHODS else inner.topic
 
 
 def _looks_scheduled(method: Method, headers: dict[str, str], text: str, mailing: bool) -> bool:

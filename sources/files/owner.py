@@ -38,7 +38,7 @@ def is_relayed(message: Parsed) -> bool:
         reading = read(cast(Message, validate(fields | as_theirs)))
     except InvalidEvent:  # it is from no address that an owner can have
         return False
-    return reading.forged or (reading.author != reading.sender and not reading.list_id)
+    return not reading.list_id and (reading.forged or reading.author != reading.sender)
 
 
 class Evidence:

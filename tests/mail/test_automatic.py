@@ -123,6 +123,12 @@ def test_a_tickets_receipt(subject, body, sender):
     assert reading(subject, body, sender).automatic == "receipt"
 
 
+def test_a_receipt_from_an_address_that_people_write_from_too():
+    fields = ("Re: [#4471] Permit", "We have received your request.", "support@town.example")
+    assert reading(*fields, headers={"Precedence": "bulk"}).automatic == "receipt"
+    assert reading(*fields).automatic is None
+
+
 def test_a_read_receipt():
     raw = multipart(("text/plain", "Seen"), kind="report; report-type=disposition-notification")
     assert parsed(raw).automatic == "receipt"

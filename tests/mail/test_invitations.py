@@ -80,6 +80,7 @@ def test_starts(start, expected):
         ("Invito: Stock", "Quando: martedì 11 marzo 2025 13:00-14:00", "request", at(3, 11, 13)),
         ("Stock", "When: March 11, 2025 1:00 PM\n*~*~*~*~*~*\nHi", "request", at(3, 11, 13)),
         ("Accepted: Stock", "", "reply", 0),
+        ("Aceptado: Invitation: Stock", "", "reply", 0),
         ("Refusé : Stock", "Désolé, je suis pris.", "reply", 0),
         ("Geannuleerd: Stock", "", "cancel", 0),
     ],
