@@ -26,7 +26,7 @@ class BadExample(ValueError):
 
 @dataclass
 class Example:
-    source: Literal["invented", "parakweet", "real"]
+    source: Literal["invented", "variant", "parakweet", "real"]
     language: str
     sort: str
     """Empty if unknown."""
@@ -39,8 +39,9 @@ class Example:
     marked: list[str] = field(default_factory=list)
     """The sentences as written, with their deadlines in braces."""
 
-    def __post_init__(self) -> None:
-        self.fold = digest(" ".join(self.passage.sentences)) % FOLDS
+    @property
+    def fold(self) -> int:
+        return digest(" ".join([self.reading.event.subject, self.reading.event.body])) % FOLDS
 
 
 def invented(folder: Path) -> Iterator[Example]:
@@ -52,7 +53,7 @@ def invented(folder: Path) -> Iterator[Example]:
             marked = [match[2] for match in tagged]
             subject, *sentences = (_BRACES.sub("", sentence) for sentence in marked)
             reading = _from_a_colleague(subject, "\n".join(sentences))
-            passage = Passage([reading.topic, *sentences], passage_of(reading).subject_speaks)
+            passage = passage_of(reading)._replace(sentences=[reading.topic, *sentences])
             whole = _checked(place, sort, filter(None, tags))
             if sort == "person" and whole and not tags[0]:
                 tags[0] = None  # a subject often sums up the request, and is not tagged for that
@@ -65,7 +66,7 @@ def parakweet(path: Path) -> Iterator[Example]:
         if label not in ("Yes", "No"):
             raise BadExample(f"{place}: the label is neither Yes nor No")
         tag = "ask" if label == "Yes" else ""
-        reading, passage = _from_a_colleague("", sentence), Passage(["", sentence], False)
+        reading, passage = _from_a_colleague("", sentence), Passage(["", sentence], False, False)
         yield Example("parakweet", "en", "", reading, passage, frozenset({tag} - {""}), [None, tag])
 
 

@@ -10,6 +10,9 @@ from . import targets
 from .deadlines import choices, train_deadlines
 from .examples import FOLDS, Example
 
+ENOUGH = 10
+"""With fewer cases than this, a figure says nothing."""
+
 
 class Figure(NamedTuple):
     name: str
@@ -48,13 +51,15 @@ def cross_validated(examples: Sequence[Example], scores: Integers) -> Iterator[F
             groups.setdefault(example.source, []).append((wanted, score > 0))
             if name == "request" and example.source == "invented":
                 groups.setdefault(f"invented, {example.language}", []).append((wanted, score > 0))
-        yield from (_counted(name, group, groups[group]) for group in sorted(groups))
+        figures = (_counted(name, group, groups[group]) for group in sorted(groups))
+        yield from (figure for figure in figures if figure.wanted >= ENOUGH)
 
 
 def on_parakweet(model: Model, held_out: Sequence[Example]) -> Figure:
     """Through the whole stage, as mail from a colleague."""
     meanings = understand([example.reading for example in held_out], model)
-    pairs = [(bool(e.tags), m.request > 0.5) for e, m in zip(held_out, meanings, strict=True)]
+    found = [each.category in ("person", "notice") and each.request > 0.5 for each in meanings]
+    pairs = [(bool(example.tags), said) for example, said in zip(held_out, found, strict=True)]
     return _counted("request", "Parakweet, held out", pairs)
 
 
@@ -64,7 +69,7 @@ def of_deadlines(examples: Sequence[Example]) -> Figure:
     for fold in range(FOLDS):
         weights = train_deadlines([example for example in examples if example.fold != fold])
         for choice in (c for example in examples if example.fold == fold for c in choices(example)):
-            chosen = likeliest(iter(choice.candidates), weights)
+            chosen = likeliest(choice.candidates, weights)
             wanted += choice.has_deadline
             found += bool(chosen)
             right += bool(chosen) and choice.right[choice.candidates.index(chosen[0])]

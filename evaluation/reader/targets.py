@@ -14,6 +14,15 @@ _TAGS = {
     "notice_request": REQUESTS,
     "notice_closes": {"done", "withdraw"},
 }
+_PEOPLE = ("person", "cold")
+_BORROWED = {
+    "request": "notice",
+    "done": "notice",
+    "withdraws": "notice",
+    "waives": "notice",
+    "notice_request": "person",
+    "notice_closes": "person",
+}
 
 
 def of_message(name: str, example: Example) -> bool | None:
@@ -45,13 +54,15 @@ def of_sentences(name: str, example: Example) -> list[bool | None]:
     if name == "task":
         known = example.source == "invented" and example.sort == "person"
         return [tag == "task" if known and tag in REQUESTS else None for tag in tags]
-    if of_message(name, example) is None:
+    if of_message(name, example) is None and not is_borrowed(name, example):
         return [None] * len(tags)
-    unknown = None if example.tags & _TAGS[name] else False
+    unknown = None if example.tags & _TAGS[name] or example.source == "variant" else False
     found = [unknown if tag is None else tag in _TAGS[name] for tag in tags]
     if not example.passage.sentences[0]:
         found[0] = None
     return found
 
 
-_PEOPLE = ("person", "cold")
+def is_borrowed(name: str, example: Example) -> bool:
+    """People and programs word requests and closings alike, so each also teaches the other's."""
+    return example.source != "real" and example.sort == _BORROWED.get(name)

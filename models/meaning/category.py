@@ -13,7 +13,7 @@ Sort = Literal["person", "bulk", "notice", "automatic"]
 
 GENERATED = -9.0
 MAILING = -5.0
-NO_MACHINE_HEADERS = 1.0
+NO_MACHINE_HEADERS = 1.5
 REPLY = 3.0
 OWN_ADDRESS = 2.5
 """These five are for a person having written it."""
@@ -21,7 +21,6 @@ MAILING_IS_BULK = 0.5
 """Small, because applications put `List-Unsubscribe` on their notices too."""
 SURELY_AUTOMATIC = 0.9
 """Such mail is never listed, so a mistake would hide a message."""
-GENERATED_IS_AUTOMATIC = 2.0
 
 
 def category_of(reading: Reading, scores: dict[str, int]) -> tuple[Sort, float]:
@@ -34,7 +33,7 @@ def category_of(reading: Reading, scores: dict[str, int]) -> tuple[Sort, float]:
     if not (reading.words or reading.generated or reading.bulk):
         return "person", 1.0
     human = chance(scores["human"] * bool(reading.words) + UNIT * _for_a_person(reading))
-    automatic = chance(scores["automatic"] + UNIT * GENERATED_IS_AUTOMATIC * reading.generated)
+    automatic = chance(scores["automatic"])
     if automatic > SURELY_AUTOMATIC and reading.words:
         return "automatic", min(human, 1 - automatic)
     if human > 0.5:

@@ -75,6 +75,8 @@ def tokens_of(sentence: str) -> list[str]:
 
 
 def mentions(tokens: list[str], language: Language) -> list[Mention]:
+    if language.signs.isdisjoint(tokens) and not any(token[0].isdigit() for token in tokens):
+        return []
     terms, starts, stops = _terms(tokens, language)
     found = []
     for match in _GRAMMAR.finditer("".join([letter for letter, _ in terms])):
@@ -104,7 +106,7 @@ def _terms(tokens: list[str], language: Language) -> tuple[list[Term], list[int]
                 stop = min(start + size, len(tokens))
                 break
         else:
-            found, stop = [_unlisted(token)], start + 1
+            found, stop = [_unlisted(token, language)], start + 1
         if found[0][0] == "r" and terms and terms[-1][0] == "n":
             terms[-1], stops[-1] = ("o", terms[-1][1]), stop
             continue
@@ -115,8 +117,10 @@ def _terms(tokens: list[str], language: Language) -> tuple[list[Term], list[int]
     return terms, starts, stops
 
 
-def _unlisted(token: str) -> Term:
+def _unlisted(token: str, language: Language) -> Term:
     if token[0].isdigit() and (match := _FIGURES.fullmatch(token)):
         letter = "noycN"[(match.lastindex or 1) - 1]
+        if letter == "o" and not language.dotted_ordinals:
+            letter = "n"
         return letter, int(token.rstrip(".")) if letter in "noy" else 0
     return ("," if token == "," else "_"), 0

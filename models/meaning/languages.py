@@ -38,9 +38,7 @@ class Language(NamedTuple):
     """For the first token of each term, the most tokens of a term that starts so."""
     signs: frozenset[str]
     """Every date that is not in figures holds one of these tokens."""
-
-    def may_hold_date(self, tokens: list[str]) -> bool:
-        return not self.signs.isdisjoint(tokens) or any(token[0].isdigit() for token in tokens)
+    dotted_ordinals: bool
 
 
 def _key(spelling: str) -> str:
@@ -86,7 +84,8 @@ def languages() -> list[Language]:
             for words, (*_, (letter, _)) in terms.items()
             if letter in "MWDPEuhdjwfmqao"
         )
-        found.append(Language(code, common, terms, openers, signs))
+        dotted = table.get("dotted_ordinals", False)
+        found.append(Language(code, common, terms, openers, signs, dotted))
     return found
 
 

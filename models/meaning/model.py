@@ -39,6 +39,7 @@ EVIDENCE = (
     *(f"{name} over a half" for name in OF_SENTENCES),
     *(f"{name} in all" for name in OF_SENTENCES),
     "brevity",
+    "reply",
     "constant",
 )
 """What the scores of a message are made from. Each title starts with its column."""
@@ -60,6 +61,7 @@ class Passage(NamedTuple):
     """The subject, which may be empty, and then those of the body."""
     subject_speaks: bool
     """A person's subject counts as a sentence. That of a notice always does."""
+    is_reply: bool
 
 
 class Wording(msgspec.Struct, frozen=True):
@@ -98,7 +100,7 @@ class Model(NamedTuple):
             np.maximum(best, 0),
             np.sqrt(UNIT * np.add.reduceat(likely, subjects)),
             10 * UNIT / np.sqrt(lengths)[:, None],
-            np.full((len(passages), 1), UNIT),
+            [(UNIT * passage.is_reply, UNIT) for passage in passages],
         )
         return sentences, np.concatenate(evidence, axis=1, dtype=np.int64, casting="unsafe")
 

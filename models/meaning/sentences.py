@@ -6,15 +6,16 @@ FIRST, LAST = 1_100, 400
 """Of a longer text, only so many characters at each end are read. Requests are seldom between."""
 OPENING, CLOSING = 16, 8
 """The same, in sentences."""
-WRAPPED = 55
-"""A line this long may have been broken to fit, and a shorter one was ended on purpose."""
+WRAPPED, UNWRAPPED = 55, 100
+"""A line between these lengths may have been broken to fit. Others were ended on purpose."""
 
 _SHORT_FORMS = ("[A-Za-z]", "Mr|Ms|Dr|St|Nr|Hr|Fr|Sr|ca|vs", "Mrs|Mme|Sra|Sig|bzw|ggf", "Prof|inkl")
 _NO_SHORT_FORM = "".join(rf"(?<![ .\n(](?:{forms})\.)" for forms in _SHORT_FORMS)
-_IN_A_DATE = r"(?<=\d\.) (?:J[aäu][nl]|Feb|Mär|Apr|Mai\b|Aug|Sep|Okt|Nov|Dez|[a-zäöü])"
+_GERMAN_MONTH = r"J[aäu][nl]|Feb|Mär|Apr|Mai\b|Aug|Sep|Okt|Nov|Dez"
+_IN_A_DATE = rf"(?<=\d\.)(?<!\d\d\d\.) (?:{_GERMAN_MONTH}|[a-zäöü])"
 # Each starts with a literal, which lets the search skip from one candidate to the next.
 _WRAP = re.compile(
-    rf"\n(?:(?<=[^\n]{{{WRAPPED}}}\n)(?![-*•>\n]|\d\d?[.)] |[\w ]{{2,24}}: )"
+    rf"\n(?:(?<=[^\n]{{{WRAPPED}}}\n)(?<![^\n]{{{UNWRAPPED}}}\n)(?![-*•>\n]|\d\d?[.)] |[\w ]{{2,24}}: )"
     r"|(?<=[^\n.!?:,]\n)(?=[a-zß-ÿ](?!ttp)))"
 )
 _FULL_STOP = re.compile(rf"\.(?=[\"')”]? ){_NO_SHORT_FORM}(?!{_IN_A_DATE})(?! \d)[\"')”]?")

@@ -9,6 +9,7 @@ from ..contract.events import Need
 from ..mail.reading import Reading
 from . import deadlines
 from .category import Sort, category_of
+from .deadlines import Setting
 from .languages import language_of
 from .model import OF_MESSAGES, OF_SENTENCES, Model, Passage, chance, shipped
 from .sentences import sentences_of
@@ -16,6 +17,7 @@ from .vocatives import Vocatives
 
 POSSIBLE = 0.1
 """A sentence that is less likely than this to hold a need is no `Claim`."""
+DOUBTFUL = 0.05
 MAX_REQUESTS = 3
 TINY = 6
 """In words. A body no longer than this leaves the subject to say what is wanted."""
@@ -35,6 +37,7 @@ class Claim(Struct, frozen=True):
     addressee: tuple[str, ...] = ()
     """Lower-case words that may name whom it is put to: those of its own vocative ("Tom, can
     you", "could you, Tom?", "@tom"), or else of the nearest one before it, or of the greeting."""
+    in_notice: bool = False
 
 
 class Meaning(Struct, kw_only=True):
@@ -84,7 +87,8 @@ def deadline(
     if claim.sentence not in sentences:
         sentences.append(claim.sentence)
     language = language_of(f"{reading.topic} {claim.sentence} {reading.text[:300]}")
-    found = deadlines.candidates(sentences, sentences.index(claim.sentence), claim.need, language)
+    at = sentences.index(claim.sentence)
+    found = deadlines.candidates(Setting(sentences, at, claim.need, language, claim.in_notice))
     month_first = deadlines.month_first(language, zone)
     for candidate in deadlines.likeliest(found, (model or shipped()).wording.deadlines):
         if day := candidate.mention.day(today, month_first):
@@ -93,9 +97,9 @@ def deadline(
 
 
 def passage_of(reading: Reading) -> Passage:
-    is_own_subject = not (reading.says_re or reading.is_forward or reading.ancestors)
-    speaks = is_own_subject and len(reading.words) <= TINY
-    return Passage([reading.topic, *sentences_of(reading.text)], speaks)
+    is_reply = reading.says_re or bool(reading.ancestors)
+    speaks = not (is_reply or reading.is_forward) and len(reading.words) <= TINY
+    return Passage([reading.topic, *sentences_of(reading.text)], speaks, is_reply)
 
 
 class _Scored(Struct):
@@ -109,9 +113,11 @@ class _Scored(Struct):
 
     def meaning(self, scores: dict[str, int]) -> Meaning:
         category, human = category_of(self.reading, scores)
-        if category == "person":
+        # A doubtful mailing is read as a person's too, in case its sender is a correspondent.
+        if category == "person" or (category == "bulk" and human > DOUBTFUL):
             request, promise = chance(scores["request"]), chance(scores["promise"])
             return Meaning(
+                category=category,
                 human=human,
                 cold=chance(scores["cold"]) if self.reading.words else 0.0,
                 request=request,
@@ -146,7 +152,7 @@ class _Scored(Struct):
         reading = self.reading
         sentence = self.sentences[at] if at else reading.subject
         if column == _NOTICE_REQUEST:
-            return Claim(likelihood, "task", sentence)
+            return Claim(likelihood, "task", sentence, in_notice=True)
         need = "task" if self.columns[_TASK][self.first + at] > 0 else "answer"
         vocatives = Vocatives(self.model.wording.common, reading)
         names = vocatives.addressee([reading.subject, *self.sentences[1:]], at)

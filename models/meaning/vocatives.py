@@ -58,6 +58,6 @@ class Vocatives:
             lower
             for word in words
             if (len(lower := word.lower()) > 2 and lower in self._recipients)
-            or not (known or word.islower() or lower in self._common)
+            or not (known or not word.istitle() or lower in self._common)
         ]
         return tuple(names) if names and names[-1] == words[-1].lower() else ()
