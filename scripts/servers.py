@@ -22,7 +22,12 @@ from pathlib import Path
 
 HOST = "127.0.0.1"
 POM = Path(__file__).with_name("kafka-pom.xml")
-PACKAGES = {"java": "default-jre-headless", "mvn": "maven", "dovecot": "dovecot-imapd"}
+PACKAGES = {
+    "java": "default-jre-headless",
+    "javac": "default-jdk-headless",
+    "mvn": "maven",
+    "dovecot": "dovecot-imapd",
+}
 
 
 class ServerError(RuntimeError):
@@ -158,8 +163,20 @@ class Redis(Server):
         return ["redis-server", str(file)]
 
 
+class Sentinel(Redis):
+    """`config` names what it watches: `{"sentinel monitor": "mail 127.0.0.1 6379 1"}`."""
+
+    ready_line = "+monitor master"
+
+    def _prepare(self) -> list[str]:
+        return [*super()._prepare(), "--sentinel"]
+
+
 class Kafka(Server):
-    """One node in KRaft mode. `listeners` adds to the plain one: `{"SECURE": "SASL_SSL"}`."""
+    """One node in KRaft mode. `listeners` adds to the plain one: `{"SECURE": "SASL_SSL"}`.
+
+    Plugins, such as a topic policy, are loaded from the classes in its folder's `plugins`.
+    """
 
     programs = ("java", "mvn")
     ready_line = "Kafka Server started"
@@ -185,7 +202,7 @@ class Kafka(Server):
         file = self.folder / "server.properties"
         file.write_text("".join(f"{k}={v}\n" for k, v in (self._defaults() | self.config).items()))
         java = ["java", "-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-        java += ["-Dorg.slf4j.simpleLogger.showDateTime=true", "-cp", f"{kafka_jars()}/*"]
+        java += ["-Dorg.slf4j.simpleLogger.showDateTime=true", "-cp", f"{kafka_jars()}/*:plugins"]
         if not (self.folder / "data" / "meta.properties").exists():
             cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
             tool = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "-c", str(file)]

@@ -4,8 +4,9 @@ Kafka's committed offsets outlive a Redis that comes back empty or old. These do
 difference is what must be read again.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from typing import Any
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
@@ -15,6 +16,11 @@ from .store import Store, script
 ADVANCE = script("checkpoint")
 CLUSTER_COPIES = 16
 """One node of a cluster can lose data alone, so each sixteenth of the slots holds a copy."""
+FURTHER = "further"
+"""The field that names the further copies, made for primaries that hold none of the sixteen.
+
+Without it, a copy that was lost could not be told from one that is yet to be made.
+"""
 
 
 def _tag(part: int) -> str:
@@ -28,28 +34,80 @@ class Checkpoints:
     def __init__(self, store: Store) -> None:
         self._client = store.client
         copies = CLUSTER_COPIES if store.client.clustered else 1
-        self.keys = [f"{store.prefix}:checkpoints:{{{_tag(part)}}}" for part in range(copies)]
+        self._prefix = store.prefix
+        self._fixed = [_tag(part) for part in range(copies)]
+        self._further: set[str] = set()
 
     async def read(self, partitions: Sequence[int]) -> dict[int, Position]:
         """The oldest copy of each."""
         if not partitions:
             return {}
-        copies = await self._client.run([("HMGET", key, *partitions) for key in self.keys])
+        copies = await self._each("HMGET", *partitions, FURTHER)
+        if self._learn(copy[-1] for copy in copies):
+            return await self.read(partitions)
         return {
-            partition: min(
-                (Position(*map(int, (copy[index] or b"").split())) for copy in copies),
-                key=lambda position: (position.millis, position.offset),
-            )
+            partition: _oldest(copy[index] for copy in copies)
             for index, partition in enumerate(partitions)
         }
 
     async def advance(self, spans: Mapping[int, tuple[int, Position]]) -> bool:
         """Move each partition from an offset to a position. False if one was short of its start."""
+        if self._client.clustered and self._uncovered():
+            await self._cover()
         arguments = [
             number
             for partition, (start, end) in spans.items()
             for number in (partition, start, end.offset, end.millis)
         ]
+        if self._further:
+            await self._each("HSET", FURTHER, " ".join(sorted(self._further)))
         return all(
-            await self._client.run([("EVAL", ADVANCE, 1, key, *arguments) for key in self.keys])
+            await self._client.run([("EVAL", ADVANCE, 1, key, *arguments) for key in self._keys()])
         )
+
+    def _key(self, tag: str) -> str:
+        return f"{self._prefix}:checkpoints:{{{tag}}}"
+
+    def _keys(self) -> list[str]:
+        return [self._key(tag) for tag in (*self._fixed, *self._further)]
+
+    async def _each(self, command: str, *arguments: object) -> list[Any]:
+        return await self._client.run([(command, key, *arguments) for key in self._keys()])
+
+    def _learn(self, lists: Iterable[bytes | None]) -> bool:
+        """Take note of the copies that other processes have made. True if one is new."""
+        new = {tag for tags in lists for tag in (tags or b"").decode().split()} - self._further
+        self._further |= new
+        return bool(new)
+
+    def _uncovered(self) -> set[str]:
+        """The primaries with no copy. The client knows of each that it has written to."""
+        cluster = self._client.redis
+        covered = {cluster.get_node_from_key(key).name for key in self._keys()}
+        if not (others := {node.name for node in cluster.get_primaries()} - covered):
+            return others
+        return others & {nodes[0].name for nodes in cluster.nodes_manager.slots_cache.values()}
+
+    async def _cover(self) -> None:
+        """Give each such primary a copy of the checkpoints as they stand."""
+        copies = await self._each("HGETALL")
+        if self._learn([copy.pop(FURTHER.encode(), None) for copy in copies]):
+            return await self._cover()
+        fields: list[bytes] = []
+        for partition in {partition for copy in copies for partition in copy}:
+            oldest = _oldest(copy.get(partition) for copy in copies)
+            fields += partition, b"%d %d" % (oldest.offset, oldest.millis)
+        node_of = self._client.redis.get_node_from_key
+        tags = [
+            next(tag for tag in map(str, count()) if node_of(tag).name == node)
+            for node in self._uncovered()
+        ]
+        await self._client.run([("HSET", self._key(tag), FURTHER, tag, *fields) for tag in tags])
+        self._further.update(tags)
+
+
+def _oldest(values: Iterable[bytes | None]) -> Position:
+    return min(
+        (Position(*map(int, (value or b"").split())) for value in values),
+        key=lambda position: (position.millis, position.offset),
+    )
