@@ -24,6 +24,7 @@ bench: .venv/installed-dev
 docs: .venv/installed
 	$(BIN)/inboxrank schema events > docs/events.schema.json
 	$(BIN)/inboxrank schema rankings > docs/rankings.schema.json
+	$(BIN)/inboxrank schema verdicts > docs/verdicts.schema.json
 	$(BIN)/inboxrank schema asyncapi > docs/asyncapi.json
 	$(BIN)/python -m scripts.settings_page > docs/settings.md
 

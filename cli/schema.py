@@ -6,16 +6,20 @@ import click
 
 
 @click.command()
-@click.argument("document", type=click.Choice(["events", "rankings", "asyncapi"]), default="events")
+@click.argument(
+    "document", type=click.Choice(["events", "rankings", "verdicts", "asyncapi"]), default="events"
+)
 @click.option(
     "--prefix", envvar="INBOXRANK_PREFIX", default="mail", help="Namespace of AsyncAPI's topics."
 )
 def command(document: str, prefix: str) -> None:
-    """Print the JSON Schema of events (the default) or of rankings, or the AsyncAPI document."""
+    """Print the JSON Schema of events (the default), rankings or verdicts, or the AsyncAPI."""
     from ..models.contract import schema
 
-    if document == "asyncapi":
-        content = schema.asyncapi(prefix)
-    else:
-        content = schema.event_schema() if document == "events" else schema.ranking_schema()
-    click.echo(json.dumps(content, indent=2))
+    documents = {
+        "events": schema.event_schema,
+        "rankings": schema.ranking_schema,
+        "verdicts": schema.verdict_schema,
+        "asyncapi": lambda: schema.asyncapi(prefix),
+    }
+    click.echo(json.dumps(documents[document](), indent=2))

@@ -1,26 +1,27 @@
-"""Publish events and subscribe to lists, from any Python program."""
+"""Publish events and subscribe to lists and verdicts, from any Python program."""
 
-import threading
-from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from kafka import KafkaConsumer, KafkaProducer
+from kafka import KafkaConsumer
 from kafka.errors import KafkaError
 from kafka.structs import TopicPartition
 
-from ..models.contract.events import BODY_READ, Event, Message, encode
+from ..models.contract.events import BODY_READ, Event, InvalidEvent, Message, encode
 from ..models.contract.ranking import Ranking
+from ..models.contract.verdict import Verdict
 from ..models.mail.decoding import validate
 from ..state.errors import ServiceError
-from .connection import MAX_RECORD_BYTES, Connection
-from .kafka.topics import ensure_topics
+from .connection import Connection
+from .kafka.producer import Producer
+from .kafka.signin import sync_options
+from .kafka.topics import NotAllowed, ensure_topics
 
-UNCONFIRMED = 2_000
-"""How many events may be on their way before `publish_all` waits."""
+__all__ = ["Client", "InvalidEvent", "ServiceError", "Update"]
+
 POLL_MS = 250
 
 
@@ -47,14 +48,14 @@ class Client:
     def __init__(self, connection: Connection | str, timeout: float = 30) -> None:
         self.connection = Connection(connection) if isinstance(connection, str) else connection
         self._timeout_ms = int(timeout * 1_000)
-        self._options = self.connection.kafka_options() | {
+        self._options = sync_options(self.connection) | {
             "bootstrap_timeout_ms": self._timeout_ms,
             "reconnect_backoff_max_ms": 1_000,
             "metrics_enabled": False,
         }
-        self._producer: KafkaProducer | None = None
-        self._lock = threading.Lock()
-        ensure_topics(self.connection)
+        self._producer = Producer(self.connection.events_topic, self._options, self._timeout_ms)
+        with suppress(NotAllowed):  # whoever only writes events, or only reads, needs no more
+            ensure_topics(self.connection)
 
     def publish(self, event: Event | dict[str, Any]) -> None:
         """Return once Kafka has the event. A dict that is no event raises `InvalidEvent`."""
@@ -62,19 +63,8 @@ class Client:
 
     def publish_all(self, events: Iterable[Event | dict[str, Any]]) -> None:
         """Publish in order, many at a time. After a failure, send them again: repeats are safe."""
-        pending: deque[Any] = deque()
         with self._errors("did not confirm every event"):
-            producer = self._connected_producer()
-            for given in events:
-                event = validate(given) if isinstance(given, dict) else given
-                if isinstance(event, Message) and len(event.body) > BODY_READ:
-                    event = event.model_copy(update={"body": event.body[:BODY_READ]})
-                topic, key = self.connection.events_topic, event.user.encode()
-                pending.append(producer.send(topic, encode(event), key))
-                while pending and (pending[0].is_done or len(pending) > UNCONFIRMED):
-                    pending.popleft().get()
-            for delivery in pending:
-                delivery.get()
+            self._producer.send(map(_record, events))
 
     def lists(self, user: str | None = None) -> dict[str, Ranking]:
         """The current list of every user, or of one."""
@@ -89,9 +79,9 @@ class Client:
 
     def batches(self, user: str | None = None) -> Generator[list[Update]]:
         """As `subscribe`, with the current lists as the first batch. Quiet gives empty batches."""
-        topic, key = self.connection.rankings_topic, user and user.strip().lower().encode()
+        topic, key = self.connection.rankings_topic, _key(user)
         with self._errors("did not give the lists"), closing(self._consumer()) as consumer:
-            parts = [TopicPartition(topic, n) for n in consumer.partitions_for_topic(topic) or ()]
+            parts = _partitions(consumer, topic)
             consumer.assign(parts)
             ends = consumer.end_offsets(parts)
             last: dict[str, Update] = {}
@@ -104,9 +94,28 @@ class Client:
             while True:
                 yield _poll(consumer, key)
 
+    def verdicts(self, user: str | None = None, group: str | None = None) -> Generator[Verdict]:
+        """The verdicts that Kafka still holds, and then each new one. Any may come twice.
+
+        Readers that name the same `group` share the verdicts, and go on where the group left off.
+        A verdict counts as handled once the next is asked for.
+        """
+        topic, key = self.connection.verdicts_topic, _key(user)
+        with suppress(NotAllowed):
+            ensure_topics(self.connection, verdicts=True)
+        with self._errors("did not give the verdicts"), closing(self._consumer(group)) as consumer:
+            if group:
+                consumer.subscribe([topic])
+            else:
+                consumer.assign(_partitions(consumer, topic))
+            while True:
+                updates = _poll(consumer, key)
+                yield from (Verdict.model_validate_json(u.record) for u in updates if u.record)
+                if group and updates:
+                    consumer.commit_async()
+
     def close(self) -> None:
-        if self._producer:
-            self._producer.close(timeout=self._timeout_ms / 1_000)
+        self._producer.close()
 
     def __enter__(self) -> Self:
         return self
@@ -114,26 +123,15 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _connected_producer(self) -> KafkaProducer:
-        with self._lock:
-            self._producer = self._producer or KafkaProducer(
-                **self._options,
-                max_request_size=MAX_RECORD_BYTES,
-                batch_size=256 * 1024,
-                linger_ms=2,
-                max_block_ms=self._timeout_ms,
-                request_timeout_ms=self._timeout_ms // 2,
-                delivery_timeout_ms=self._timeout_ms,
-            )
-            return self._producer
-
-    def _consumer(self) -> KafkaConsumer:
+    def _consumer(self, group: str | None = None) -> KafkaConsumer:
         return KafkaConsumer(
             **self._options,
+            group_id=group,
             request_timeout_ms=self._timeout_ms,
             auto_offset_reset="earliest",
             enable_auto_commit=False,
-            max_poll_records=5_000,
+            max_poll_records=500 if group else 5_000,
+            check_crcs=False,  # done in Python, it takes most of the time of a read
         )
 
     @contextmanager
@@ -145,7 +143,24 @@ class Client:
             raise ServiceError(f"Kafka at {broker} {failure} ({kind})") from None
 
 
-def _poll(consumer: KafkaConsumer, key: bytes | str | None) -> list[Update]:
+def _record(given: Event | dict[str, Any]) -> tuple[bytes, bytes]:
+    event = validate(given) if isinstance(given, dict) else given
+    if isinstance(event, Message) and len(event.body) > BODY_READ:
+        event = event.model_copy(update={"body": event.body[:BODY_READ]})
+    return event.user.encode(), encode(event)
+
+
+def _key(user: str | None) -> bytes | None:
+    return user.strip().lower().encode() if user else None
+
+
+def _partitions(consumer: KafkaConsumer, topic: str) -> list[TopicPartition]:
+    if numbers := consumer.partitions_for_topic(topic):
+        return [TopicPartition(topic, number) for number in numbers]
+    raise ServiceError(f"{topic} does not exist, or this Kafka user may not read it")
+
+
+def _poll(consumer: KafkaConsumer, key: bytes | None) -> list[Update]:
     return [
         Update(record.key.decode(errors="replace"), record.value, record.timestamp / 1_000)
         for records in consumer.poll(POLL_MS).values()

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from .events import EVENT
 from .ranking import Ranking
+from .verdict import Verdict
 
 Document = dict[str, Any]
 DRAFT = "http://json-schema.org/draft-07/schema#"
@@ -19,6 +21,7 @@ DEAD_HEADERS = {
     "reason": "Why the event was rejected. It names the field.",
     "partition": "The event's partition, in decimal.",
     "offset": "The event's offset, in decimal.",
+    "truncated": "`true` if Kafka would not take it whole. Otherwise absent.",
 }
 
 
@@ -45,14 +48,26 @@ def event_schema() -> Document:
 
 def ranking_schema() -> Document:
     """What a subscriber reads from `mail.rankings`."""
-    return _standalone("Ranking", *_rankings("#/definitions/{model}"))
+    return _standalone("Ranking", *_output(Ranking, "#/definitions/{model}"))
+
+
+def verdict_schema() -> Document:
+    """What a subscriber reads from `mail.verdicts`."""
+    return _standalone("Verdict", *_output(Verdict, "#/definitions/{model}"))
 
 
 def components() -> Document:
     """Every model by name, as AsyncAPI and OpenAPI keep them."""
-    event, event_parts = _events("#/components/schemas/{model}")
-    ranking, ranking_parts = _rankings("#/components/schemas/{model}")
-    return {"Event": event, **event_parts, "Ranking": ranking, **ranking_parts}
+    references = "#/components/schemas/{model}"
+    roots = {
+        "Event": _events(references),
+        "Ranking": _output(Ranking, references),
+        "Verdict": _output(Verdict, references),
+    }
+    models: Document = {}
+    for name, (root, parts) in roots.items():
+        models |= {name: root, **parts}
+    return models
 
 
 def asyncapi(prefix: str = "mail") -> Document:
@@ -69,6 +84,11 @@ def asyncapi(prefix: str = "mail") -> Document:
             "send",
             "Each user's whole current list. Compacted. A null value means the user is erased.",
             {"payload": {"oneOf": [{"$ref": "#/components/schemas/Ranking"}, {"type": "null"}]}},
+        ),
+        "verdicts": (
+            "send",
+            "One for each received message, at least once, from workers run with `--verdicts`.",
+            {"payload": {"$ref": "#/components/schemas/Verdict"}},
         ),
         "events.dead": (
             "send",
@@ -105,11 +125,11 @@ def _standalone(title: str, root: Document, parts: Document) -> Document:
     return {"$schema": DRAFT, "title": title, **root, "definitions": parts}
 
 
-def _rankings(references: str) -> tuple[Document, Document]:
-    root = Ranking.model_json_schema(
+def _output(model: type[BaseModel], references: str) -> tuple[Document, Document]:
+    root = model.model_json_schema(
         ref_template=references, schema_generator=Portable, mode="serialization"
     )
-    return root, root.pop("$defs")
+    return root, root.pop("$defs", {})
 
 
 def _events(references: str) -> tuple[Document, Document]:

@@ -6,12 +6,15 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import faust
+from faust.auth import OAuthCredentials
 from faust.types import ChannelT
 
 from ..connection import Connection
 from ..runtime.settings import ProcessSettings
+from . import oauth
 from .batches import Batches
 from .records import Record
+from .transport import Transport
 
 FETCH_BYTES = 8_000_000
 """For one partition. While its records wait, the consumer polls the others for 1.5 s at a time,
@@ -37,6 +40,9 @@ class App(faust.App):
     async def on_first_start(self) -> None:
         """With no tables, there is no need of the data folder that Faust makes here."""
 
+    def _new_transport(self) -> Transport:
+        return Transport(self.conf.broker_consumer, self)
+
 
 class EmbeddedApp(App):
     BootStrategy = InProcess
@@ -50,7 +56,10 @@ def embedded_app() -> App:
 def kafka_app(connection: Connection, group: str, process_settings: ProcessSettings) -> App:
     context = connection.ssl_context()
     credentials: Any = faust.SSLCredentials(context) if context else None
-    if connection.kafka_username:
+    if connection.uses_tokens:
+        tokens = oauth.AsyncTokens(oauth.tokens(connection))
+        credentials = OAuthCredentials(oauth_cb=tokens, ssl_context=context)
+    elif connection.kafka_username:
         credentials = faust.SASLCredentials(
             username=connection.kafka_username,
             password=connection.kafka_password,

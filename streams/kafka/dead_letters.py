@@ -12,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from ..connection import MAX_RECORD_BYTES, Connection
 from . import topics
+from .signin import sync_options
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def resend(connection: Connection, only: Collection[str] = ()) -> tuple[int, int
         spans = topics.unread(client, connection.dead_topic, connection.resend_group)
         letters = read(connection, everything=True) if only else _letters(connection, spans)
         options: dict[str, Any] = {"max_request_size": MAX_RECORD_BYTES}
-        with closing(KafkaProducer(**connection.kafka_options(), **options)) as producer:
+        with closing(KafkaProducer(**sync_options(connection), **options)) as producer:
             for letter in letters:
                 if only and letter.source not in only:
                     continue
@@ -69,7 +70,7 @@ def resend(connection: Connection, only: Collection[str] = ()) -> tuple[int, int
 def _letters(connection: Connection, spans: dict[TopicPartition, range]) -> Iterator[DeadLetter]:
     """Each once, though a worker that crashed may have rejected it twice."""
     seen: set[tuple[str, int]] = set()
-    with closing(KafkaConsumer(**connection.kafka_options(), enable_auto_commit=False)) as consumer:
+    with closing(KafkaConsumer(**sync_options(connection), enable_auto_commit=False)) as consumer:
         for partition, span in spans.items():
             consumer.assign([partition])
             consumer.seek(partition, span.start)

@@ -7,6 +7,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from ..connection import Connection
 from .records import Record
+from .signin import async_options
 
 
 class Reader:
@@ -14,10 +15,11 @@ class Reader:
         self._topic = topic
         self._reading = asyncio.Lock()
         self._consumer = AIOKafkaConsumer(
-            **connection.kafka_options(),
+            **async_options(connection),
             group_id=group,
             enable_auto_commit=False,
             auto_offset_reset="none",
+            isolation_level="read_committed",
             max_partition_fetch_bytes=4_000_000,
             fetch_max_wait_ms=100,
             request_timeout_ms=10_000,
@@ -53,7 +55,7 @@ class Reader:
     ) -> tuple[list[Record], int]:
         """Some records from `start` and before `end`, and the offset to go on from.
 
-        Offsets may hold no record: a transaction's commit takes one, and compaction frees some.
+        Offsets may hold no record: a transaction's end takes one, and an aborted one keeps all.
         """
         consumer, named = self._consumer, self._named(partition)
         async with self._reading:

@@ -143,11 +143,14 @@ class Service(ABC):
     async def _stand_by(self) -> None:
         """Holding nothing is healthy only while the rest of the group does the work."""
         before, self._pending = self._pending, await self.reader.pending()
-        if not self._pending or self._pending != before:
-            self.health.progressed()
+        if self._pending == before:
+            for number, end in (await self.reader.ends(before)).items():
+                if await self._past_empty_offsets(number, before[number], end) < end:
+                    return
+        self.health.progressed()
 
     async def _past_empty_offsets(self, partition: int, start: int, end: int) -> int:
-        """A lag that does not move may be only a transaction's marker, which Faust never shows."""
+        """A lag that does not move may be a transaction's marker or its aborted records."""
         if (beginning := await self.reader.beginning(partition)) > start:
             return beginning
         records, reached = await self.reader.read(partition, start, end, 1)

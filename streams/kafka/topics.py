@@ -2,41 +2,37 @@
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from logging.handlers import BufferingHandler
 from typing import Any
 
-from kafka import KafkaAdminClient
-from kafka.errors import GroupIdNotFoundError, KafkaError, TopicAlreadyExistsError
+from kafka import KafkaAdminClient, errors
+from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.errors import GroupIdNotFoundError, KafkaError
 from kafka.structs import TopicPartition
 
 from ...state.errors import ServiceError
-from ..connection import MAX_RECORD_BYTES, Connection
+from ..connection import Connection
+from . import layout
+from .signin import sync_options
+
+log = logging.getLogger(__name__)
 
 Admin = Any
 """A `KafkaAdminClient`. The published type stubs are those of an older kafka-python."""
-DAY_MS = 86_400_000
 CONNECT_MS = 5_000
 EARLIEST, LATEST = -2, -1
-DEAD_RECORD_BYTES = MAX_RECORD_BYTES + 100_000
-"""A dead letter is an event plus headers."""
+REFUSED = (
+    errors.PolicyViolationError,
+    errors.InvalidConfigurationError,
+    errors.InvalidRequestError,
+)
+DENIED = (errors.TopicAuthorizationFailedError, errors.ClusterAuthorizationFailedError)
 
 
-def _configs(connection: Connection) -> dict[str, dict[str, Any]]:
-    # Kafka compacts closed segments only, so these two bound how long a forgotten list lingers.
-    compacted = {"cleanup.policy": "compact", "segment.ms": DAY_MS, "max.compaction.lag.ms": DAY_MS}
-    return {
-        connection.events_topic: {
-            "max.message.bytes": MAX_RECORD_BYTES,
-            # The worker takes a record's timestamp for wall time, so no producer may choose it.
-            "message.timestamp.type": "LogAppendTime",
-        },
-        connection.rankings_topic: compacted | {"max.message.bytes": MAX_RECORD_BYTES},
-        connection.dead_topic: {"max.message.bytes": DEAD_RECORD_BYTES},
-        connection.windows_topic: compacted,
-        connection.revocations_topic: {"cleanup.policy": "compact"},
-    }
+class NotAllowed(ServiceError):
+    """A topic is missing or hidden, and this Kafka user may not create it."""
 
 
 @contextmanager
@@ -51,7 +47,7 @@ def admin(connection: Connection) -> Iterator[Admin]:
 
 
 def _connect(connection: Connection) -> Admin:
-    options: dict[str, Any] = connection.kafka_options() | {"bootstrap_timeout_ms": CONNECT_MS}
+    options: dict[str, Any] = sync_options(connection) | {"bootstrap_timeout_ms": CONNECT_MS}
     # Whatever stops a first connection, kafka-python raises a timeout and only logs the cause.
     causes = BufferingHandler(1_000)
     library = logging.getLogger("kafka")
@@ -63,8 +59,9 @@ def _connect(connection: Connection) -> Admin:
         return KafkaAdminClient(**options)
     except (KafkaError, OSError):
         if any("Sasl" in record.getMessage() for record in causes.buffer):
+            what = "token" if connection.uses_tokens else "user name, password"
             raise ServiceError(
-                f"Kafka at {connection.broker} refused the user name, password or mechanism"
+                f"Kafka at {connection.broker} refused the {what} or mechanism"
             ) from None
         raise ServiceError(
             f"Cannot connect to Kafka at {connection.broker}: "
@@ -76,26 +73,55 @@ def _connect(connection: Connection) -> Admin:
         library.propagate = propagate
 
 
-def ensure_topics(connection: Connection) -> int:
+def ensure_topics(connection: Connection, verdicts: bool = False) -> int:
     """Create the topics that are missing, and return the number of event partitions.
 
     A topic that exists is left as it is. Replication and retention are the broker's defaults.
     """
+    needed = layout.wanted(connection) | ({connection.verdicts_topic: {}} if verdicts else {})
+    single = connection.dead_topic, connection.revocations_topic
     with admin(connection) as client:
         existing = set(client.list_topics())
-        configs = _configs(connection)
-        single = connection.dead_topic, connection.revocations_topic
-        for name in configs.keys() - existing:
-            shape = {
-                "num_partitions": 1 if name in single else connection.partitions,
-                "configs": {key: str(value) for key, value in configs[name].items()},
-            }
-            try:
-                client.create_topics({name: shape})
-            except TopicAlreadyExistsError:
-                continue
-        client.wait_for_topics(list(configs), timeout_ms=30_000)
+
+        def ensure(configs: dict[str, layout.Config]) -> None:
+            for name, config in configs.items():
+                if name not in existing:
+                    _create(client, name, 1 if name in single else connection.partitions, config)
+            client.wait_for_topics(list(configs), timeout_ms=30_000)
+
+        ensure(needed)
+        with suppress(NotAllowed):  # a worker or a trainer can do without it
+            ensure({connection.revocations_topic: {layout.POLICY: "compact"}})
         return len(partitions(client, connection.events_topic))
+
+
+def _create(client: Admin, name: str, count: int, wanted: layout.Config) -> None:
+    """Brokers word their refusals in many ways, so lesser settings are simply tried in turn."""
+    for config in layout.fallbacks(wanted):
+        try:
+            client.create_topics({name: {"num_partitions": count, "configs": config}})
+        except errors.TopicAlreadyExistsError:
+            return
+        except REFUSED:
+            continue
+        except DENIED:
+            raise NotAllowed(f"This Kafka user may neither see nor create {name}") from None
+        if refused := [setting for setting in wanted if config.get(setting) != wanted[setting]]:
+            log.info("Kafka refused some settings", extra={"topic": name, "settings": refused})
+        return
+    raise ServiceError(
+        f"Kafka refuses to create {name} with {count} partitions: create it yourself"
+    )
+
+
+def settings(client: Admin, names: Iterable[str]) -> dict[str, layout.Config]:
+    """Each topic's settings. It has none where this user may not see them."""
+    resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
+    described = client.describe_configs(resources, config_filter="all").get("topic", {})
+    return {
+        topic: {name: one["value"] for name, one in config.items() if one["value"] is not None}
+        for topic, config in described.items()
+    }
 
 
 def partitions(client: Admin, topic: str) -> list[TopicPartition]:

@@ -9,6 +9,7 @@ APPLIED = EVENTS.labels("applied")
 UNCHANGED = EVENTS.labels("unchanged")
 DEAD_LETTERS = Counter("inboxrank_dead_letters", "Events rejected.")
 LISTS = Counter("inboxrank_lists", "Lists and tombstones published.")
+CUT = Counter("inboxrank_cut_records", "Lists and dead letters cut to the size that Kafka takes.")
 TICKS = Counter("inboxrank_ticks", "Ticks published for quiet users.")
 LAG = Gauge("inboxrank_lag", "Records not yet handled, in each partition held.", ["partition"])
 LATENCY = Histogram(

@@ -21,6 +21,7 @@ MAIL = {"type": "received", "id": "<1@x>", "from": "raj@corp.example"}
     [
         ("events", "events.schema.json"),
         ("rankings", "rankings.schema.json"),
+        ("verdicts", "verdicts.schema.json"),
         ("asyncapi", "asyncapi.json"),
     ],
 )
@@ -67,7 +68,7 @@ def test_the_schema_and_the_decoder_agree(fields, valid):
 def test_asyncapi_names_the_topics_and_its_references_resolve():
     document = schema.asyncapi("acme")
     addresses = {channel["address"] for channel in document["channels"].values()}
-    assert addresses == {"acme.events", "acme.rankings", "acme.events.dead"}
+    assert addresses == {"acme.events", "acme.rankings", "acme.verdicts", "acme.events.dead"}
     for part in document["components"]["schemas"].values():
         Draft7Validator.check_schema(part)
 

@@ -1,0 +1,39 @@
+"""Faust's Kafka driver, changed so that it reads only committed records."""
+
+from typing import Any
+
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP
+
+
+class ConsumerThread(driver.AIOKafkaConsumerThread):
+    def _create_worker_consumer(self, transport: driver.Transport) -> Any:
+        # Faust asks for `read_committed` only while it believes that it writes transactions too.
+        self.consumer.in_transaction = True
+        try:
+            return super()._create_worker_consumer(transport)
+        finally:
+            self.consumer.in_transaction = False
+
+
+class Consumer(driver.Consumer):
+    def _new_consumer_thread(self) -> ConsumerThread:
+        return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    def _new_offset(self, tp: TP) -> int | None:
+        """Batches are acknowledged in order, so the last acknowledgement covers all before it.
+
+        Faust looks for a run of consecutive offsets, and can wait for ever at an aborted record.
+        """
+        acknowledged = self._acked[tp]
+        offset = max(acknowledged) + 1 if acknowledged else None
+        acknowledged.clear()
+        self._acked_index[tp].clear()
+        return offset
+
+    async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
+        """Only Faust's own `_new_offset` reads, and frees, the gaps."""
+
+
+class Transport(driver.Transport):
+    Consumer = Consumer
