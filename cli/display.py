@@ -8,13 +8,21 @@ from datetime import UTC, datetime
 from rich.console import Console
 from rich.text import Text
 
-from ..models.contract.events import Event, Message
-from ..models.contract.ranking import Item, Kind, Ranking
+from ..models.contract.events import Event, Kind, Message, Need
+from ..models.contract.ranking import Item, Ranking
 from .inputs import printable
 
 TITLES: dict[Kind, str] = {"reply": "Needs your reply", "follow_up": "Waiting on them"}
 LEVELS = {1: "dim", 2: "default", 3: "cyan", 4: "yellow", 5: "bold red"}
-CONTACT_WIDTH = 30
+NEEDS: dict[tuple[Kind, Need], str] = {
+    ("reply", "answer"): "Answer",
+    ("reply", "task"): "To do",
+    ("reply", "promise"): "You promised",
+    ("follow_up", "answer"): "You asked",
+    ("follow_up", "task"): "Their task",
+    ("follow_up", "promise"): "They promised",
+}
+CONTACT_WIDTH = (15, 30)
 LINE_LENGTH = 200
 
 
@@ -39,8 +47,9 @@ def date(time: datetime) -> str:
     return f"{time.astimezone(UTC):%a %d %b %Y %H:%M} UTC"
 
 
-def listing(ranking: Ranking, rows: int, before: Ranking | None = None) -> Text:
-    """The top of a list, at two lines an item. Items that moved since `before` are marked."""
+def listing(ranking: Ranking, rows: int | None, before: Ranking | None = None) -> Text:
+    """A list, or its top `rows`, at two lines an item. What moved since `before` is marked."""
+    rows = len(ranking.items) if rows is None else rows
     facts = f"  {date(ranking.as_of)}, {ranking.waiting:,} waiting, ranked by {ranking.ranker}"
     lines = [Text.assemble(_text(ranking.user, "bold"), (facts, "dim"))]
     replies, follow_ups = _of_kind(ranking, "reply"), _of_kind(ranking, "follow_up")
@@ -72,19 +81,32 @@ def _of_kind(ranking: Ranking, kind: Kind) -> list[Item]:
 
 def _rows(items: list[Item], now: datetime, before: Ranking | None) -> Iterator[Text]:
     earlier = [item.id for item in _of_kind(before, items[0].kind)] if before else None
-    contacts = [_text(item.contact) for item in items]
-    width = min(CONTACT_WIDTH, max(contact.cell_len for contact in contacts))
+    contacts = [_text(item.contact_name or item.contact) for item in items]
+    least, most = CONTACT_WIDTH
+    width = min(most, max(least, *(contact.cell_len for contact in contacts)))
     for place, (item, contact) in enumerate(zip(items, contacts, strict=True)):
         contact.truncate(width, overflow="ellipsis", pad=True)
-        start = Text.assemble(
-            _movement(item.id, place, earlier),
-            (f" {'*' * item.level:<5}", LEVELS[item.level]),
-            f" {item.probability:4.0%} ",
-            (f"{_age(now, item.time):>4}  ", "dim"),
+        subject = _text(item.subject or "(no subject)", "bold")
+        yield Text.assemble(_movement(item.id, place, earlier), " ", contact, "  ", subject)
+        yield Text.assemble(
+            (f"  {'*' * item.level:<5}", LEVELS[item.level]),
+            (f" {item.probability:4.0%} {_age(now, item.time):>4}".ljust(width - 5), "dim"),
+            "  ",
+            Text("; ").join(_facts(item)),
         )
-        yield Text.assemble(start, contact, "  ", _text(item.subject or "(no subject)", "bold"))
-        if item.reasons:
-            yield Text.assemble(" " * start.cell_len, _text("; ".join(item.reasons), "dim"))
+
+
+def _facts(item: Item) -> Iterator[Text]:
+    if item.category == "suspect":
+        yield Text("Suspect", "bold red")
+    if item.need:
+        yield Text(NEEDS[item.kind, item.need], "yellow")
+    if item.due:
+        yield Text(f"due {item.due:%a %d %b}", "bold yellow")
+    for reason in item.reasons:
+        yield _text(reason, "dim")
+    if item.contact_name:  # anybody can write any name
+        yield _text(item.contact, "dim")
 
 
 def _movement(id_: str, place: int, earlier: list[str] | None) -> tuple[str, str]:

@@ -19,7 +19,7 @@ def options(
 
     A field whose flag the command has another use for is `renamed`. Its variable stays.
     """
-    fields = cls.__pydantic_fields__
+    fields: dict[str, FieldInfo] = cls.__pydantic_fields__
     chosen = {field: renamed.get(field, field) for field in fields if not only or field in only}
 
     def decorate(command: Command) -> Command:

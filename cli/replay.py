@@ -9,7 +9,7 @@ from ..models.settings import Settings
 from ..streams.connection import Connection
 from ..web.site import Site
 from .inputs import mail_options, report
-from .options import options
+from .options import options, was_given
 
 if TYPE_CHECKING:
     from ..sources import Mail
@@ -59,7 +59,8 @@ def command(
     else:
         _refuse_overwriting(paths, embedded["rankings"], embedded["contacts"])
         tune()
-        run = replaying.Run(speed=speed, from_pipe=Path("-") in paths, **embedded)
+        from_pipe, whole_lists = Path("-") in paths, was_given("top")
+        run = replaying.Run(speed=speed, from_pipe=from_pipe, whole_lists=whole_lists, **embedded)
         replaying.embedded(mail, run, settings, connection, site)
     report(mail)
 

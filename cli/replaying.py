@@ -36,6 +36,7 @@ class Run:
     no_training: bool
     web: bool
     from_pipe: bool
+    whole_lists: bool
 
 
 def to_broker(mail: Mail, speed: float | None, connection: Connection) -> None:
@@ -98,7 +99,8 @@ async def _embedded(
         replay.finished = True
         if run.contacts:
             await _write_contacts(service.store, settings, contacts)
-        summary.show(display.console(stderr="-" in (run.rankings, run.contacts)), replay.done)
+        screen = display.console(stderr="-" in (run.rankings, run.contacts))
+        summary.show(screen, replay.done, run.whole_lists)
     if summary.rejected:
         raise click.ClickException(f"{summary.rejected:,} events were rejected")
 
