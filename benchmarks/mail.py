@@ -19,9 +19,10 @@ from pathlib import Path
 
 from inboxrank.models.contract.events import Message
 from inboxrank.sources.company.story import company
-from inboxrank.sources.imap.account import PASSWORD_VARIABLE
+from inboxrank.sources.imap.credentials import PASSWORD_VARIABLE
 from scripts.servers import HOST, missing
-from tests.sources.dovecot import PASSWORD, Dovecot
+from tests.imap.dovecot import Dovecot
+from tests.imap.server import PASSWORD
 from tests.sources.letters import ANA, letter, mbox
 
 INBOXRANK = str(Path(sys.executable).with_name("inboxrank"))

@@ -1,11 +1,11 @@
-"""Run IMAP bridges, each in a thread, against Kafka or the embedded service."""
+"""The bridges of one `inboxrank imap`, each in a thread of its own."""
 
 import asyncio
-import signal
+import sys
 import threading
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,129 +13,114 @@ import click
 
 from ..models.contract.events import Event
 from ..models.contract.ranking import Ranking
-from ..models.settings import Settings
-from ..sources import SourceError
+from ..sources.files.tally import SourceError
 from ..sources.imap.account import Account
-from ..sources.imap.bridge import Bridge, Outlet
-from ..sources.imap.session import Undelivered
-from ..sources.imap.sync import Publish
-from ..state.errors import ServiceError
-from ..streams.connection import Connection
-from . import display
+from ..sources.imap.bridge import Bridge, Reporter
+from ..sources.imap.credentials import must_be_asked
+from ..sources.imap.feed import Feed, Publish
 from .inputs import printable
 
-ROWS = 10
-RESUBSCRIBE_SECONDS = 2
 
+class Bridges:
+    """An account that cannot be opened, or that fails, is named in one line. The others go on."""
 
-class Run:
-    """`follow` and `undo` say whether every account went well."""
+    def __init__(
+        self, accounts: list[Account], folder: Path, dry_run: bool, start_over: bool
+    ) -> None:
+        self.feeds = {each.user: Feed(each.user, folder, self._publish) for each in accounts}
+        self.counts: dict[str, tuple[int, int]] = {}
+        """For each account, how many messages of its backlog are done, and of how many."""
+        self.loading: dict[str, str] = {}
+        """The accounts that have yet to catch up or fail, each with its user."""
+        self.on_settled: Callable[[str], None] = lambda user: None
+        self.running: set[str] = set()
+        """The accounts that were opened and have not ended."""
+        self.all_well = True
+        self._bridges: list[Bridge] = []
+        self._service: Publish | None = None
+        self.stopped = threading.Event()
+        self._shared = Counter(account.user for account in accounts)
+        for account in accounts:
+            self._try(account, partial(self._open, account, folder, dry_run, start_over))
 
-    def __init__(self, accounts: list[Account], folder: Path, dry_run: bool, once: bool) -> None:
-        self._folder = folder
-        self._accounts, self._dry_run, self._once = accounts, dry_run, once
-        self._bridges: dict[str, Bridge] = {}
-        self._ended = threading.Event()
+    def ask_for_passwords(self) -> None:
+        for bridge in self._bridges if sys.stdin.isatty() else ():
+            account = bridge.account
+            if must_be_asked(account) and not bridge.feed.forgotten:
+                kind = "Token" if account.uses_token else "Password"
+                question = printable(f"{kind} for {account.name} at {account.host}")
+                bridge.password = click.prompt(question, hide_input=True, err=True)
 
     def undo(self) -> bool:
-        self._build(lambda _: None, None, None)
-        outcomes = [self._try(user, bridge.undo) for user, bridge in self._bridges.items()]
-        return all(outcomes)
+        self.ask_for_passwords()
+        for bridge in self._bridges:
+            self._try(bridge.account, bridge.undo)
+        return self.all_well
 
-    def follow(self, connection: Connection, settings: Settings) -> bool:
-        with suppress(KeyboardInterrupt, asyncio.CancelledError):
-            return asyncio.run(self._follow(connection, settings))
-        return True
+    def start(
+        self, publish: Publish, destination: str | None, listed: Collection[str] | None, once: bool
+    ) -> "asyncio.Future[list[None]]":
+        """`listed` are the users that the service has, if known. The future ends with the last."""
+        self._service = publish
+        for bridge in self._bridges:
+            bridge.resume(destination, None if listed is None else bridge.account.user in listed)
+        self.all_well &= not all(feed.forgotten for feed in self.feeds.values())
+        return asyncio.gather(*(_in_thread(partial(self._run, b, once)) for b in self._bridges))
 
-    async def _follow(self, connection: Connection, settings: Settings) -> bool:
-        with suppress(NotImplementedError):
-            task = asyncio.current_task()
-            assert task
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-        patient = len(self._accounts) > 1
-        kafka = connection.broker
-        async with self._kafka(connection) if kafka else self._embedded(connection, settings):
-            try:
-                jobs = [
-                    _in_thread(partial(self._try, user, partial(bridge.run, self._once, patient)))
-                    for user, bridge in self._bridges.items()
-                ]
-                return all(await asyncio.gather(*jobs))
-            finally:
-                self._ended.set()
-                for bridge in self._bridges.values():
-                    bridge.stop()
+    def stop(self) -> None:
+        self.stopped.set()
+        for bridge in self._bridges:
+            bridge.stop()
 
-    @asynccontextmanager
-    async def _embedded(self, connection: Connection, settings: Settings) -> AsyncIterator[None]:
-        from ..streams.embedded import Embedded
+    def take(self, user: str, record: bytes | None) -> None:
+        """A published list, or the tombstone of a `forget`."""
+        if feed := self.feeds.get(user):
+            feed.take(Ranking.model_validate_json(record) if record else None)
 
-        loop, screen = asyncio.get_running_loop(), display.console()
-        async with Embedded(settings, connection, on_ranking=self._offer, ticks=True) as service:
+    def _open(self, account: Account, folder: Path, dry_run: bool, start_over: bool) -> None:
+        def advance(done: int, total: int) -> None:
+            self.counts[account.identity] = done, total
 
-            async def deliver(events: Sequence[Event]) -> None:
-                for event in events:
-                    await service.publish(event)
-                await service.drain()
+        reporter = Reporter(partial(self._say, account), advance, partial(self._settle, account))
+        feed = self.feeds[account.user]
+        bridge = Bridge(account, folder, feed, reporter, dry_run)
+        if start_over:
+            bridge.start_over()
+        self._bridges.append(bridge)
+        self.running.add(account.identity)
+        self.loading[account.identity] = account.user
 
-            self._build(
-                lambda events: asyncio.run_coroutine_threadsafe(deliver(events), loop).result(),
-                connection.redis and f"{connection.redis} {connection.prefix}",
-                lambda ranking: display.show(screen, display.listing(ranking, ROWS)),
-            )
-            yield
+    def _run(self, bridge: Bridge, once: bool) -> None:
+        self._try(bridge.account, partial(bridge.run, once, patient=self._shared.total() > 1))
+        self.running.remove(bridge.account.identity)
+        self._settle(bridge.account)
 
-    @asynccontextmanager
-    async def _kafka(self, connection: Connection) -> AsyncIterator[None]:
-        from ..streams.client import Client
+    def _settle(self, account: Account) -> None:
+        if self.loading.pop(account.identity, None):
+            self.on_settled(account.user)
 
-        def publish(events: Sequence[Event]) -> None:
-            try:
-                client.publish_all(events)
-            except ServiceError as error:
-                raise Undelivered(str(error)) from None
+    def _publish(self, events: Sequence[Event]) -> None:
+        assert self._service
+        self._service(events)
 
-        def subscribe() -> None:
-            only = self._accounts[0].user if len(self._accounts) == 1 else None
-            while not self._ended.is_set():
-                with suppress(ServiceError):
-                    for update in client.subscribe(only):
-                        self._offer(update.user, update.record)
-                self._ended.wait(RESUBSCRIBE_SECONDS)
-
-        with Client(connection) as client:
-            self._build(publish, f"{connection.broker} {connection.prefix}", None)
-            if any(account.mark for account in self._accounts):
-                threading.Thread(target=subscribe, daemon=True).start()
-            yield
-
-    def _build(
-        self, publish: Publish, destination: str | None, show: Callable[[Ranking], None] | None
-    ) -> None:
-        for account in self._accounts:
-            outlet = Outlet(publish, destination, partial(self._say, account.user), show)
-            self._bridges[account.user] = Bridge(account, self._folder, outlet, self._dry_run)
-
-    def _offer(self, user: str, record: bytes | None) -> None:
-        if record and user in self._bridges:
-            self._bridges[user].offer(Ranking.model_validate_json(record))
-
-    def _try(self, user: str, work: Callable[[], None]) -> bool:
+    def _try(self, account: Account, work: Callable[[], None]) -> None:
         try:
             work()
         except SourceError as error:
-            self._say(user, str(error))
-            return False
-        return True
+            self._say(account, str(error))
+            self.all_well = False
 
-    def _say(self, user: str, text: str) -> None:
-        if not self._ended.is_set():
-            click.echo(printable(f"{user}: {text}"), err=True)
+    def _say(self, account: Account, text: str) -> None:
+        shared = self._shared[account.user] > 1
+        name = f"{account.name} at {account.host}" if shared else account.user
+        if not self.stopped.is_set():
+            # Not through click: a progress bar moves aside only for what `sys.stderr` is given.
+            print(printable(f"{name}: {text}"), file=sys.stderr, flush=True)
 
 
-def _in_thread(work: Callable[[], bool]) -> asyncio.Future[bool]:
+def _in_thread(work: Callable[[], None]) -> asyncio.Future[None]:
     """Unlike an executor's, this thread does not hold up the exit. The ledger allows that."""
-    outcome: Future[bool] = Future()
+    outcome: Future[None] = Future()
     outcome.set_running_or_notify_cancel()
 
     def run() -> None:

@@ -1,1 +1,1 @@
-"""The IMAP bridge: accounts into events, and top items back as keywords."""
+"""The IMAP bridge: accounts into events, and top items back as marks."""

@@ -1,8 +1,6 @@
-"""An account's settings, and where its password comes from."""
+"""An account's settings, from flags or a TOML file."""
 
-import os
 import re
-import subprocess
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -11,13 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from ...models.contract.events import Addresses, User
 from ..files.tally import SourceError
+from . import providers
 
-PASSWORD_VARIABLE = "INBOXRANK_IMAP_PASSWORD"
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 KEYWORD = re.compile(r"\$?[A-Za-z0-9][\w.-]{0,60}", re.ASCII)
 JUNK_KEYWORDS = {"$junk", "junk"}
-RESERVED_KEYWORDS = JUNK_KEYWORDS | {"$notjunk", "nonjunk", "$phishing", "$forwarded", "$mdnsent"}
-COMMAND_SECONDS = 120
+NOT_JUNK_KEYWORDS = {"$notjunk", "notjunk", "nonjunk"}
+RESERVED_KEYWORDS = JUNK_KEYWORDS | NOT_JUNK_KEYWORDS | {"$phishing", "$forwarded", "$mdnsent"}
 
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\p{C}]+$")]
 
@@ -35,12 +33,33 @@ class Account(BaseModel):
     password_env: Text | None = None
     password_file: Path | None = None
     password_command: Text | None = None
+    client_id: Text | None = None
+    tenant: str = Field(default="common", pattern=r"^[A-Za-z0-9][A-Za-z0-9.-]*$")
+    authority: str = Field(default="https://login.microsoftonline.com", pattern=r"^https://\S+$")
     aliases: Addresses = Field(default_factory=list)
     sent_folder: Text | None = None
+    folders: list[Text] = Field(default_factory=list)
+    skip_folders: list[Text] = Field(default_factory=list)
+    links: Literal["auto", "mid", "message", "none"] = "auto"
     days: int = Field(default=90, ge=1, le=3_650)
     mark: bool = False
-    keyword: str = "$Important"
+    keyword: str | None = None
+    label: str = Field(default="Needs reply", pattern=r"^\w[\w ./-]{0,60}$")
     mark_top: int = Field(default=5, ge=1, le=1_000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_host(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if "host" in fields or "@" not in str(fields.get("user")):
+            return fields
+        login = str(fields.get("login"))
+        provider = providers.of_address(login if "@" in login else str(fields["user"]))
+        if not (provider := providers.MICROSOFT if "client_id" in fields else provider):
+            raise ValueError(
+                "this address's server is not known, so give --host. For a domain that Google "
+                f"hosts it is {providers.GMAIL.host}, and for Microsoft {providers.MICROSOFT.host}"
+            )
+        return fields | {"host": provider.host}
 
     @field_validator("keyword")
     @classmethod
@@ -53,28 +72,28 @@ class Account(BaseModel):
     def _consistent(self) -> Self:
         if self.security == "none" and not LOOPBACK.fullmatch(self.host):
             raise ValueError("security none is only for a server on this machine")
-        if sum(map(bool, (self.password_env, self.password_file, self.password_command))) > 1:
-            raise ValueError("give the password in one way only")
+        ways = (self.password_env, self.password_file, self.password_command, self.client_id)
+        if sum(map(bool, ways)) > 1:
+            raise ValueError("give the password in one way only, and none with a client id")
         return self
 
     @property
     def address(self) -> tuple[str, int]:
         return self.host, self.port or (993 if self.security == "tls" else 143)
 
-    def secret(self) -> str:
-        """The password or token. It is read for each connection, because tokens expire."""
-        if self.password_file:
-            try:
-                text = self.password_file.expanduser().read_text("utf-8-sig", "replace")
-            except OSError as error:
-                raise SourceError(f"{self.password_file}: {error.strerror}") from None
-        elif self.password_command:
-            text = _output(self.password_command)
-        elif not (text := os.getenv(variable := self.password_env or PASSWORD_VARIABLE, "")):
-            raise SourceError(f"set {variable}, or give a password file or command")
-        if not (secret := text.partition("\n")[0].rstrip("\r")):
-            raise SourceError("the password is empty")
-        return secret
+    @property
+    def name(self) -> str:
+        """The name to sign in with."""
+        return self.login or self.user
+
+    @property
+    def identity(self) -> str:
+        """What tells it from the user's other accounts."""
+        return f"{self.user} {self.host} {self.name}"
+
+    @property
+    def uses_token(self) -> bool:
+        return self.auth == "oauth2" or self.client_id is not None
 
 
 def account(fields: dict[str, Any], place: str = "") -> Account:
@@ -103,18 +122,6 @@ def accounts(path: Path, overrides: dict[str, Any]) -> list[Account]:
         account(shared | table | overrides, f"{path}: account {number}: ")
         for number, table in enumerate(tables, 1)
     ]
-    if len({each.user for each in found}) < len(found):
-        raise SourceError(f"{path}: two accounts have the same user")
+    if len({each.identity for each in found}) < len(found):
+        raise SourceError(f"{path}: two accounts have the same user, host and login")
     return found
-
-
-def _output(command: str) -> str:
-    try:
-        done = subprocess.run(
-            command, shell=True, stdout=subprocess.PIPE, timeout=COMMAND_SECONDS, check=False
-        )
-    except subprocess.TimeoutExpired:
-        raise SourceError(f"the password command took over {COMMAND_SECONDS} s") from None
-    if done.returncode:
-        raise SourceError(f"the password command ended with status {done.returncode}")
-    return done.stdout.decode(errors="replace")

@@ -3,174 +3,238 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...models.contract.ranking import Item, Ranking
-from ..files.filing import Filing
+from ...models.contract.ranking import Ranking
 from ..files.tally import SourceError
-from . import marks
+from . import aliases, credentials
 from .account import Account
+from .feed import Feed, Forgotten
+from .folders import Role
+from .intake import Advance
 from .ledger import Ledger
-from .mirror import Mirror
-from .session import FAILURES, INBOX, connect, explain
-from .sync import Publish, Sync
+from .marking import Marking, unmark
+from .refusals import FAILURES, Throttled, explain, wait_asked
+from .session import LONGEST_WAIT, connect
+from .sync import Sync
 from .watch import Watch
 
-POLL_SECONDS = 60
-THOROUGH_SECONDS = 900
-"""How often to look for mail that never stayed in the inbox long enough to be seen."""
+POLL_SECONDS = 10
+"""Between looks at every folder, for each ten of them."""
 LIST_SECONDS = 60
+FIRST_LIST_SECONDS = 3
+"""A single run waits this long to see a list, by whose absence the next would know a `forget`."""
 RETRY_SECONDS = (0.25, 15)
 REFUSED_SECONDS = 60
 """Trying a wrong password often can lock an account."""
 
 
 @dataclass(frozen=True)
-class Outlet:
-    """Where a bridge's work goes."""
+class Reporter:
+    """How a bridge tells of its work."""
 
-    publish: Publish
-    destination: str | None
-    """Names the service that is fed. None for one that keeps nothing, and so needs all again."""
     say: Callable[[str], None]
-    show: Callable[[Ranking], None] | None = None
+    advance: Advance = lambda done, total: None
+    settle: Callable[[], None] = lambda: None
+    """It has caught up, or it has failed and will try again."""
 
 
 class Bridge:
+    """Holds the account's ledger from the start until `run` or `undo` returns."""
+
     def __init__(
-        self, account: Account, folder: Path, outlet: Outlet, dry_run: bool = False
+        self, account: Account, folder: Path, feed: Feed, reporter: Reporter, dry_run: bool = False
     ) -> None:
-        self.account, self._folder, self._outlet, self._dry_run = account, folder, outlet, dry_run
+        self.account, self.feed, self._reporter, self._dry_run = account, feed, reporter, dry_run
+        self.password: str | None = None
+        """What the user typed, where the account names no source."""
+        self._ledger = Ledger(folder, account)
         self._wake, self._stopped = threading.Event(), threading.Event()
-        self._ranking: Ranking | None = None
-        self._shown: list[str] | None = None
-        self._planned: set[str] = set()
+        self._changed = False
+        self._said: set[str] = set()
         self._loaded = 0.0
         self._passes = 0
+        feed.listeners.append(self._on_list)
 
-    def offer(self, ranking: Ranking) -> None:
-        """Take the user's newest list, from any thread."""
-        self._ranking = ranking
-        self._wake.set()
+    def resume(self, destination: str | None, has_list: bool | None) -> None:
+        """`destination` names a service that keeps its state, and `has_list` is for this user."""
+        self._ledger.resume(destination)
+        progress, account = self._ledger.record.progress, self.account
+        if progress.listed and has_list is False:
+            self.feed.take(None)
+        progress.listed |= bool(has_list)
+        self.feed.join(progress)
+        login = [account.name.lower()] if "@" in account.name.strip("@") else []
+        self.feed.add_aliases([*account.aliases, *login, *aliases.learned(progress)])
+
+    def start_over(self) -> None:
+        """Publish the history again, also of a user who was forgotten."""
+        self._ledger.resume(None)
+        self.feed.start_over()
 
     def stop(self) -> None:
         self._stopped.set()
         self._wake.set()
 
     def run(self, once: bool = False, patient: bool = False) -> None:
-        """Follow until stopped, or catch up `once`.
+        """Follow until stopped or forgotten, or catch up `once`.
 
         An account that has never worked raises `SourceError`, unless `patient`.
         """
-        with closing(Ledger(self._folder, self.account)) as ledger:
-            ledger.resume(self._outlet.destination)
-            delay, said = RETRY_SECONDS[0], ""
-            while not self._stopped.is_set():
-                passes = self._passes
-                try:
-                    return self._follow(ledger, once)
-                except FAILURES as error:
-                    reason, refused = explain(error, self.account), isinstance(error, SourceError)
-                    has_worked = self._passes or (ledger.state.validity and not refused)
-                    if once or not (patient or has_worked):
-                        raise SourceError(reason) from None
-                if self._passes > passes + 1:
-                    delay, said = RETRY_SECONDS[0], ""
-                if reason != said:
-                    self._outlet.say(f"{reason}; trying again")
-                self._stopped.wait(max(delay, REFUSED_SECONDS * refused))
-                delay, said = min(2 * delay, RETRY_SECONDS[1]), reason
+        try:
+            with suppress(Forgotten):
+                self._keep_following(once, patient)
+        finally:
+            if self.feed.forgotten:
+                self._erase()
+            else:
+                with suppress(SourceError):
+                    self._ledger.save()
+            self._ledger.close()
 
     def undo(self) -> None:
-        """Take off every mark that the bridge has set, whatever its keyword or folder."""
+        """Take off every mark that the bridge has set, whatever its kind or folder."""
         try:
-            with (
-                closing(Ledger(self._folder, self.account)) as ledger,
-                connect(self.account, self.account.secret()) as client,
-            ):
-                mirror, count = Mirror(client, self.account, {}), 0
-                for keyword, states in ledger.state.marks.items():
-                    ids = {id_ for id_, state in states.items() if state != "cleared"}
-                    count += len(ids)
-                    if ids and not self._dry_run:
-                        marks.remove(mirror, ledger, keyword, ids, every=True)
+            count = self._unmark()
         except FAILURES as error:
             raise SourceError(explain(error, self.account)) from None
-        self._outlet.say(f"{'would remove' if self._dry_run else 'removed'} {count} marks")
+        finally:
+            self._ledger.close()
+        self._reporter.say(f"{'would remove' if self._dry_run else 'removed'} {count} marks")
 
-    def _follow(self, ledger: Ledger, once: bool) -> None:
-        secret = self.account.secret()
-        with connect(self.account, secret) as client, ExitStack() as stack:
-            sync = Sync(client, self.account, ledger, self._outlet.publish)
-            self._catch_up(sync)
+    def _keep_following(self, once: bool, patient: bool) -> None:
+        delay, said = RETRY_SECONDS[0], ""
+        while not (self._stopped.is_set() or self.feed.forgotten):
+            passes = self._passes
+            try:
+                return self._follow(once)
+            except FAILURES as error:
+                reason, refused = explain(error, self.account), isinstance(error, SourceError)
+                asked = wait_asked(str(error))
+                has_worked = self._passes or (self._ledger.record.has_worked and not refused)
+                if once or not (patient or has_worked or isinstance(error, Throttled)):
+                    raise SourceError(reason) from None
+            if self._passes > passes + 1:
+                delay, said = RETRY_SECONDS[0], ""
+            if reason != said:
+                when = f" in {asked / 60:.0f} minutes" if asked > LONGEST_WAIT else ""
+                self._reporter.say(f"{reason}; trying again{when}")
+            self._reporter.settle()
+            self._stopped.wait(max(delay, asked, REFUSED_SECONDS * refused))
+            delay, said = min(2 * delay, RETRY_SECONDS[1]), reason
+
+    def _follow(self, once: bool) -> None:
+        secret = self._secret()
+        with connect(self.account, secret, self._say_once) as session, ExitStack() as stack:
+            sync = Sync(session, self._ledger, self.feed, self._reporter.advance)
+            marking = Marking(sync, self._dry_run, self._reporter.say)
+            self._catch_up(sync, marking)
             if once:
-                return self._finish(sync)
-            followed = [INBOX, *sync.mirror.with_use(Filing.SENT)[:1]]
+                return self._finish(marking)
+            followed = sync.mirror.with_role(Role.INBOX) + sync.mirror.with_role(Role.SENT)[:1]
             watches = [
-                stack.enter_context(Watch(self.account, secret, name, self._wake))
-                for name in (followed if client.has_capability("IDLE") else ())
+                stack.enter_context(
+                    Watch(connect(self.account, secret, self._say_once), name, self._on_change)
+                )
+                for name in (followed if session.client.has_capability("IDLE") else ())
             ]
-            thorough_at = time.monotonic() + THOROUGH_SECONDS
-            while not self._stopped.is_set():
-                self._use_list(sync)
-                self._passes += 1
-                self._wake.wait(POLL_SECONDS)
-                self._wake.clear()
-                if failure := next((watch.failure for watch in watches if watch.failure), None):
-                    raise ConnectionError(0, f"stopped waiting for mail ({type(failure).__name__})")
-                if thorough := time.monotonic() > thorough_at:
-                    thorough_at = time.monotonic() + THOROUGH_SECONDS
-                sync.run(thorough)
-                marks.observe(sync)
+            self._keep_up(sync, marking, watches)
 
-    def _catch_up(self, sync: Sync) -> None:
-        sync.run(thorough=True)
-        marks.observe(sync)
+    def _catch_up(self, sync: Sync, marking: Marking) -> None:
+        self._pass(sync, marking, everywhere=True)
         # The tick expires old mail, and its list is the first that is fit to mark from.
-        self._loaded = time.time()
-        sync.tell([{"type": "tick"}])
-        sync.ledger.save()
-        count = len(sync.progress.known)
-        self._outlet.say(f"up to date, with {count:,} messages from {self.account.days} days")
-        if not sync.mirror.with_use(Filing.SENT):
-            self._outlet.say("no sent folder was found, so replies go unseen; see --sent-folder")
+        self._loaded, known = time.time(), sync.progress.known
+        sync.tell([{"type": "tick"}] if known else [])
+        self._say_once(f"up to date, with {len(known):,} messages from {self.account.days} days")
+        if not any(message.sent for message in known.values()):
+            self._say_once(
+                "no sent mail was found, so answered mail stays listed and there is little to "
+                "learn from. If the server keeps it, name its folder with --sent-folder"
+            )
+        self._reporter.settle()
 
-    def _finish(self, sync: Sync) -> None:
-        deadline = time.monotonic() + LIST_SECONDS
-        while self.account.mark and sync.progress.known and not self._current_list():
-            if self._stopped.is_set() or not self._wake.wait(deadline - time.monotonic()):
-                raise SourceError("no list came back to mark from. Is a worker running?")
+    def _keep_up(self, sync: Sync, marking: Marking, watches: list[Watch]) -> None:
+        polled = time.monotonic()
+        while not self._stopped.is_set():
+            marking.apply(self._current_list())
+            self._passes += 1
+            poll_at = polled + POLL_SECONDS * max(1, len(sync.mirror.read) / 10)
+            self._wake.wait(min([poll_at, *sync.awaiting_reply.values()]) - time.monotonic())
             self._wake.clear()
-        self._use_list(sync)
+            for watch in watches:
+                if watch.failure and watch.has_worked:
+                    raise watch.failure
+                if watch.failure:
+                    reason = explain(watch.failure, self.account)
+                    self._say_once(f"{reason}; looking at {watch.folder} from time to time")
+            if self._changed or sync.awaiting_reply:
+                self._changed = False
+                self._pass(sync, marking, everywhere=False)
+            if time.monotonic() >= poll_at:
+                self._pass(sync, marking, everywhere=True)
+                polled = time.monotonic()
+
+    def _pass(self, sync: Sync, marking: Marking, everywhere: bool) -> None:
+        sync.run(everywhere)
+        marking.observe()
+        self._ledger.save()
+
+    def _finish(self, marking: Marking) -> None:
+        progress = self._ledger.record.progress
+        if progress.known and self.account.mark:
+            if not self._await_list(LIST_SECONDS):
+                raise SourceError("no list came back to mark from. Is a worker running?")
+            marking.apply(self._current_list())
+        elif progress.known and not progress.listed:
+            self._await_list(FIRST_LIST_SECONDS)
+
+    def _await_list(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not self._current_list():
+            if self.feed.forgotten:
+                raise Forgotten
+            if self._stopped.is_set() or not self._wake.wait(deadline - time.monotonic()):
+                return False
+            self._wake.clear()
+        return True
+
+    def _erase(self) -> None:
+        try:
+            self.feed.finish_forgetting()
+            if any(self._ledger.record.marks.values()):
+                self._unmark()
+        except FAILURES as error:
+            self._reporter.say(f"{explain(error, self.account)}; any marks stay on the mail")
+        self._ledger.erase()
+        self._reporter.say(
+            "was forgotten, so the bridge has erased its record. --start-over loads the mail again"
+        )
+
+    def _unmark(self) -> int:
+        with connect(self.account, self._secret(), self._say_once) as session:
+            return unmark(session, self._ledger, self._dry_run)
+
+    def _secret(self) -> str:
+        tokens, say = self._ledger.tokens, self._reporter.say
+        return credentials.secret(self.account, self.password, tokens, say)
 
     def _current_list(self) -> Ranking | None:
-        ranking = self._ranking
+        ranking = self.feed.ranking
         return ranking if ranking and ranking.as_of.timestamp() > self._loaded - 0.001 else None
 
-    def _use_list(self, sync: Sync) -> None:
-        if not (ranking := self._current_list()):
-            return
-        order = [item.id for item in ranking.items]
-        if self._outlet.show and order != self._shown:
-            self._shown = order
-            self._outlet.show(ranking)
-        if self.account.mark:
-            replies = [item for item in ranking.items if item.kind == "reply"]
-            self._mark(sync, {item.id: item for item in replies[: self.account.mark_top]})
+    def _on_list(self) -> None:
+        self._ledger.record.progress.listed = True
+        if self.feed.forgotten:
+            self._stopped.set()
+        self._wake.set()
 
-    def _mark(self, sync: Sync, top: dict[str, Item]) -> None:
-        keyword = self.account.keyword
-        new, stale = marks.plan(sync, top)
-        if self._dry_run:
-            for ids, verb in ((new, "set"), (stale, "remove")):
-                for id_ in ids:
-                    if id_ not in self._planned:
-                        self._outlet.say(f"would {verb} {keyword} on {id_}")
-            self._planned = {*new, *stale}
-            return
-        if new:
-            marks.put(sync.mirror, sync.ledger, keyword, new)
-        if stale:
-            marks.remove(sync.mirror, sync.ledger, keyword, stale, every=False)
+    def _on_change(self) -> None:
+        self._changed = True
+        self._wake.set()
+
+    def _say_once(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self._reporter.say(text)

@@ -1,97 +1,157 @@
 """The UIDs and flags of an account's recent mail, as the server has them now."""
 
+import time
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..files.filing import Filing
-from .account import JUNK_KEYWORDS, Account
+from .copies import Copy, copy_of, flags_of
 from .download import fetch
-from .ledger import Folder
-from .session import INBOX, Client, folders
+from .folders import Role, roles
+from .record import Folder, Progress
+from .refusals import Refused
+from .session import Fetched, Session
 
-FLAGS = {
-    "\\seen": Filing.OPENED,
-    "\\flagged": Filing.STARRED,
-    "\\answered": Filing.ANSWERED,
-    "\\deleted": Filing.DELETED,
-    "\\draft": Filing.DRAFT,
-    **dict.fromkeys(JUNK_KEYWORDS, Filing.JUNK),
-}
-
-Flags = frozenset[str]
-"""In lower case."""
-
-
-class Arrival(NamedTuple):
-    time: datetime
-    folder: str
-    uid: int
-
-
-def filing_of(flags: Flags) -> Filing:
-    return Filing(sum({FLAGS[flag] for flag in flags if flag in FLAGS}))
+UNREAD_ROLES = (Role.DRAFTS, Role.IGNORED)
+GMAIL_ROLES = (Role.ALL, Role.TRASH, Role.JUNK)
+"""These hold each of Gmail's messages exactly once."""
 
 
 class Mirror:
-    """Lives as long as one connection. `stored` outlives it."""
+    """Lives as long as one connection. What it knows of each folder is kept in `progress`."""
 
-    def __init__(self, client: Client, account: Account, stored: dict[str, Folder]) -> None:
-        self.client, self.stored, self._account = client, stored, account
-        self.flags: dict[str, dict[int, Flags]] = {}
-        self._modseqs: dict[str, int | None] = {}
+    def __init__(self, session: Session, progress: Progress) -> None:
+        self.session, self.stored, self._progress = session, progress.folders, progress
+        self.changed: set[str] = set(progress.known)
+        """The ids whose copies have come, gone or changed flags. The reader empties it."""
+        self.unsettled: set[str] = set()
+        """The folders that may hold mail which is not yet published. Likewise."""
+        self.refused: set[str] = set()
+        """The folders that the server does not show whole."""
+        self._flags_read: dict[str, float] = {}
+        self._selected: str | None = None
+        offers = session.client.has_capability
+        if offers("CONDSTORE") and offers("ENABLE"):
+            with suppress(Refused):
+                session.ask("enable", "CONDSTORE")
         self.list_folders()
-        if client.has_capability("CONDSTORE") and client.has_capability("ENABLE"):
-            client.enable("CONDSTORE")
 
     def list_folders(self) -> None:
-        self.uses = folders(self.client, self._account)
+        self.roles = roles(self.session)
+        self.by_label = self.session.is_gmail and Role.ALL in self.roles.values()
+        self.read = [
+            name
+            for name, role in self.roles.items()
+            if (role in GMAIL_ROLES if self.by_label else role not in UNREAD_ROLES)
+        ]
+        """The folders that are mirrored."""
+        others = (name for name, role in self.roles.items() if role is not Role.OWN)
+        self._not_folders = frozenset(name.lower() for name in others)
+        self.refused &= set(self.read)
+        for name in self.stored.keys() - set(self.read):
+            self.changed.update(self.stored.pop(name).ids.values())
 
-    def with_use(self, uses: Filing) -> list[str]:
-        return [name for name, use in self.uses.items() if use & uses]
+    def with_role(self, *wanted: Role) -> list[str]:
+        return [name for name, role in self.roles.items() if role in wanted]
 
-    def look(self, name: str, since: datetime, now: datetime) -> list[Arrival]:
-        """Bring a folder's flags up to date, and list what is new in it."""
-        status = self.client.select_folder(name, readonly=True)
-        if name not in self.stored or self.stored[name].validity != status[b"UIDVALIDITY"]:
-            self.stored[name], self.flags[name] = Folder(status[b"UIDVALIDITY"]), {}
-        folder = self.stored[name]
-        # SINCE goes by the server's calendar, so ask for more than the period.
-        uids = self.client.search(["SINCE", (since - timedelta(days=2)).date()])
-        folder.ids = {uid: folder.ids[uid] for uid in uids if uid in folder.ids}
-        self._refresh_flags(name, uids, status.get(b"HIGHESTMODSEQ"))
-        new = [uid for uid in self.flags[name] if uid not in folder.ids]
-        arrivals: list[Arrival] = []
-        for uid, data in fetch(self.client, new, ["INTERNALDATE"]).items():
-            if (delivered := data[b"INTERNALDATE"] or now) >= since:
-                arrivals.append(Arrival(min(delivered, now), name, uid))
-            else:
-                folder.ids[uid] = ""
-        return arrivals
+    def look(self, name: str, since: datetime, max_age: float) -> None:
+        """Bring a folder up to date. Without CONDSTORE, its flags may be `max_age` seconds old."""
+        try:
+            self._look(name, since, max_age)
+        except Refused as refusal:
+            self.skip(name, f"the folder {name}", refusal)
+
+    def skip(self, name: str, what: str, refusal: Refused) -> None:
+        self.refused.add(name)
+        self.session.say(f'skipped {what}, since the server says "{refusal}"')
+
+    def fetch(self, name: str, uids: Sequence[int], items: Sequence[str]) -> Fetched:
+        """Less the messages that have gone, and those that the server refuses."""
+        if not uids:
+            return {}
+        try:
+            if name != self._selected:
+                self.select(name)
+        except Refused as refusal:
+            self.skip(name, f"the folder {name}", refusal)
+            return {}
+        found, refusals = fetch(self.session, uids, items)
+        if refusals:
+            uid, refusal = min(refusals.items())
+            more = f" and {len(refusals) - 1:,} more" if len(refusals) > 1 else ""
+            self.skip(name, f"message {uid}{more} of {name}", refusal)
+        return found
 
     def select(self, name: str, readonly: bool = True) -> dict[bytes, Any]:
         """Open a folder again, making sure that its UIDs still mean what they did."""
-        status = self.client.select_folder(name, readonly=readonly)
-        if name in self.flags and status[b"UIDVALIDITY"] != self.stored[name].validity:
+        status = self._open(name, readonly)
+        if name in self._flags_read and status[b"UIDVALIDITY"] != self.stored[name].validity:
             raise ConnectionResetError(0, "a folder was rebuilt while it was being read")
         return status
 
-    def contents(self, name: str = INBOX) -> dict[str, Flags]:
-        """The flags of each message, by id. In the inbox, one flagged as deleted has gone."""
-        found: dict[str, Flags] = {}
-        for uid, flags in self.flags.get(name, {}).items():
-            id_ = self.stored[name].ids.get(uid)
-            if id_ and not (name == INBOX and "\\deleted" in flags):
-                found[id_] = found[id_] | flags if id_ in found else flags
+    def copy(self, name: str, uid: int) -> Copy:
+        return copy_of(name, self.roles[name], self.stored[name].flags[uid], self._not_folders)
+
+    def copies(self, ids: Collection[str]) -> dict[str, dict[tuple[str, int], Copy]]:
+        """Those of each id by folder and UID. One that is flagged as deleted has gone."""
+        found: dict[str, dict[tuple[str, int], Copy]] = defaultdict(dict)
+        for name, folder in self.stored.items() if ids else ():
+            for uid, id_ in folder.ids.items():
+                if id_ in ids and uid in folder.flags:
+                    copy = self.copy(name, uid)
+                    if "\\deleted" not in copy.flags:
+                        found[id_][name, uid] = copy
         return found
 
-    def _refresh_flags(self, name: str, uids: list[int], modseq: int | None) -> None:
-        """With CONDSTORE (RFC 7162), only flags that have changed are fetched."""
-        last, before = self._modseqs.get(name), self.flags.get(name, {})
-        flags = {uid: before[uid] for uid in uids if uid in before} if last and modseq else {}
-        if last and flags:
-            for uid in self.client.search(["MODSEQ", last + 1]):
-                flags.pop(uid, None)
-        for uid, data in fetch(self.client, [u for u in uids if u not in flags], ["FLAGS"]).items():
-            words = (flag for flag in data[b"FLAGS"] if isinstance(flag, bytes))
-            flags[uid] = frozenset(word.decode("latin-1").lower() for word in words)
-        self.flags[name], self._modseqs[name] = flags, modseq
+    def _open(self, name: str, readonly: bool) -> dict[bytes, Any]:
+        self._selected = None
+        status = self.session.ask("select_folder", name, readonly)
+        self._selected = name
+        return status
+
+    def _look(self, name: str, since: datetime, max_age: float) -> None:
+        status = self._open(name, readonly=True)
+        validity, modseq = status[b"UIDVALIDITY"], status.get(b"HIGHESTMODSEQ", 0)
+        folder = self.stored.setdefault(name, Folder(validity))
+        if folder.validity != validity:
+            self.changed.update(folder.ids.values())
+            folder = self.stored[name] = Folder(validity)
+        # SINCE goes by the server's calendar, so ask for more than the period.
+        day = (since - timedelta(days=2)).date()
+        version = f"{day} {status.get(b'UIDNEXT')} {status.get(b'EXISTS')} {modseq}"
+        if name not in self._flags_read:
+            self.unsettled.add(name)
+        age = time.monotonic() - self._flags_read.setdefault(name, -float("inf"))
+        if version == folder.version and (modseq or (age < max_age and b"UIDNEXT" in status)):
+            return
+        uids = self.session.ask("search", ["SINCE", day])
+        stale = uids
+        if modseq >= folder.modseq > 0:  # RFC 7162
+            with suppress(Refused):
+                touched = set(self.session.ask("search", ["MODSEQ", folder.modseq + 1]))
+                stale = [uid for uid in uids if uid in touched or uid not in folder.flags]
+        for uid in (folder.flags.keys() | folder.ids.keys()) - set(uids):
+            folder.flags.pop(uid, None)
+            self.changed.add(folder.ids.pop(uid, ""))
+        if self._read_flags(name, stale):
+            folder.version, folder.modseq = version, modseq
+        self._flags_read[name] = time.monotonic()
+
+    def _read_flags(self, name: str, uids: Sequence[int]) -> bool:
+        """Say whether all were read. Gmail's own id tells a known message with no download."""
+        folder, gmail_ids = self.stored[name], self._progress.gmail_ids
+        items = ["FLAGS", "X-GM-LABELS", "X-GM-MSGID"] if self.session.is_gmail else ["FLAGS"]
+        found = self.fetch(name, uids, items)
+        for uid, data in found.items():
+            if gmail_id := data.get("X-GM-MSGID"):
+                if folder.ids.get(uid):
+                    gmail_ids[gmail_id] = folder.ids[uid]
+                elif gmail_id in gmail_ids:
+                    folder.ids[uid] = gmail_ids[gmail_id]
+            if (flags := flags_of(data)) != folder.flags.get(uid):
+                folder.flags[uid] = flags
+                self.changed.add(folder.ids.get(uid, ""))
+                self.unsettled.add(name)
+        return len(found) == len(uids)

@@ -1,53 +1,72 @@
 """Compare an account with what the service has been told, and publish the difference."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from ...models.contract.events import Event, encode
+from ...models.contract.events import ActionName, encode
 from ...models.mail.decoding import decode, validate
-from ...models.mail.mime import Parsed
-from ..files.filing import ACTIONS, Filing
-from ..files.owner import untagged
-from .account import Account
-from .download import batches, download
-from .ledger import Known, Ledger
-from .mirror import Arrival, Flags, Mirror, filing_of
-from .search import filed_in
-from .session import INBOX, Client
+from . import actions
+from .copies import Copy
+from .feed import Feed
+from .folders import Role
+from .intake import Advance, Intake
+from .ledger import Ledger
+from .mirror import Mirror
+from .record import Known, Place
+from .session import Session
 
-Publish = Callable[[Sequence[Event]], None]
-"""Returns once the service has the events."""
-
-GONE = Filing.ARCHIVED | Filing.DELETED | Filing.JUNK
-SAVE_SECONDS = 5
+BUSY_ROLES = (Role.INBOX, Role.SENT, Role.ALL)
+FLAG_SECONDS = (60, 900)
+"""Without CONDSTORE, how often flags are read where mail arrives, and elsewhere."""
+RETRY_SECONDS = (15, 3_600)
+"""How soon what the server refused is asked for again, doubling each time."""
+REPLY_SECONDS = 5
+"""A mail client flags a message as answered at about the time that it saves the reply."""
 
 
 class Sync:
     """Lives as long as one connection."""
 
-    def __init__(self, client: Client, account: Account, ledger: Ledger, publish: Publish) -> None:
-        self.account, self.ledger, self._publish = account, ledger, publish
-        self.progress = ledger.state.progress
-        self.mirror = Mirror(client, account, self.progress.folders)
-        self._own = {untagged(address.lower()) for address in (account.user, *account.aliases)}
+    def __init__(self, session: Session, ledger: Ledger, feed: Feed, advance: Advance) -> None:
+        self.account, self.ledger, self._feed = session.account, ledger, feed
+        self.progress = ledger.record.progress
+        self.mirror = Mirror(session, self.progress)
+        self.awaiting_reply: dict[str, float] = {}
+        """Mail that is flagged as answered, and until when its reply may yet be saved."""
+        self._intake = Intake(self.mirror, ledger, feed, advance)
+        self._live = False
+        self._retry_at, self._retry_delay = 0.0, RETRY_SECONDS[0]
+        if self.account.days > (self.progress.days or self.account.days):
+            for folder in self.progress.folders.values():
+                folder.ids = {uid: id_ for uid, id_ in folder.ids.items() if id_}
+        self.progress.days = self.account.days
 
-    def run(self, thorough: bool) -> None:
-        """Archive, trash and junk are read when `thorough`, or when mail has left the inbox."""
+    def run(self, everywhere: bool) -> None:
+        """Look at the inbox and sent mail, and `everywhere` if asked or if mail has left."""
         self.tell([])
-        mirror = self.mirror
-        followed = [*mirror.with_use(Filing.SENT), INBOX]
-        self._load(followed + mirror.with_use(GONE) if thorough else followed)
-        inbox = mirror.contents()
-        if missing := self._vanished(inbox):
+        mirror, known = self.mirror, self.progress.known
+        if everywhere and self._live:
             mirror.list_folders()
-            # The inbox goes last: where one folder holds all mail, new mail can show there first.
-            self._load([*mirror.with_use(GONE), INBOX])
-            missing &= self._vanished(inbox := mirror.contents())
-        filings = self._whereabouts(missing)
-        self._report(filings | {id_: filing_of(flags) for id_, flags in inbox.items()})
-        self.ledger.save()
+        self._retry_refused()
+        self._look(everywhere)
+        # Mail can move from a folder that is yet to be looked at into one that just was.
+        for _ in range(2):
+            if not self._missing():
+                break
+            mirror.list_folders()
+            self._look(everywhere=True)
+        ids = (mirror.changed | self.awaiting_reply.keys()) & known.keys()
+        copies = mirror.copies(ids)
+        mirror.changed.clear()
+        self.tell(
+            {"type": "action", "id": id_, "action": action}
+            for id_, message in known.items()
+            if id_ in ids and not message.sent
+            for action in self._actions(id_, message, copies[id_].values())
+        )
+        self._live = True
 
     def tell(self, events: Iterable[dict[str, Any]]) -> None:
         """Publish events dated now. If that fails, the next call sends the very same ones."""
@@ -55,94 +74,91 @@ class Sync:
         self.progress.outbox += [encode(validate(common | fields)) for fields in events]
         if self.progress.outbox:
             self.ledger.save()
-            self._publish([decode(value) for value in self.progress.outbox])
+            self._feed.publish([decode(value) for value in self.progress.outbox], self.progress)
             self.progress.outbox = []
 
-    def _load(self, names: list[str]) -> None:
-        now = datetime.now(UTC)
-        since = now - timedelta(days=self.account.days)
-        arrivals = sorted(
-            (arrival for name in names for arrival in self.mirror.look(name, since, now)),
-            key=lambda arrival: (arrival.time, names.index(arrival.folder), arrival.uid),
-        )
-        saved = time.monotonic()
-        for batch in batches(arrivals):
-            self._take(batch)
-            if time.monotonic() - saved > SAVE_SECONDS:
-                self.ledger.save()
-                saved = time.monotonic()
-        # Mail is forgotten before it leaves the mirror, or it would seem to have been deleted.
-        known, edge = self.progress.known, since.timestamp()
-        for id_ in [id_ for id_, message in known.items() if message.time < edge]:
-            del known[id_]
+    def filtered(self) -> set[str]:
+        """The user's folders that filters are known to deliver to."""
+        return self.progress.filtered | {name.lower() for name in self.account.folders}
 
-    def _take(self, batch: Sequence[Arrival]) -> None:
-        messages: dict[tuple[str, int], Parsed] = {}
-        for name in {arrival.folder for arrival in batch}:
-            self.mirror.select(name)
-            found = download(self.mirror.client, [a.uid for a in batch if a.folder == name])
-            messages |= {(name, uid): message for uid, message in found.items()}
-        events: list[Event] = []
-        known: dict[str, Known] = {}
-        for delivered, name, uid in batch:
-            filing = self.mirror.uses[name] | filing_of(self.mirror.flags[name][uid])
-            if (message := messages.get((name, uid))) and not filing & (Filing.JUNK | Filing.DRAFT):
-                id_ = message.fields["id"]
-                if id_ not in known and id_ not in self.progress.known:
-                    sent = Filing.SENT in filing or untagged(message.fields["from"]) in self._own
-                    common = {"user": self.account.user, "time": delivered}
-                    kind = "sent" if sent else "received"
-                    events.append(validate({**message.fields, **common, "type": kind}))
-                    known[id_] = Known(delivered.timestamp(), sent)
-        if events:
-            self._publish(self._profile(events[0].time) + events)
-            self.progress.aliases = self.account.aliases
-        self.progress.known |= known
-        for _, name, uid in batch:
-            message = messages.get((name, uid))
-            self.progress.folders[name].ids[uid] = message.fields["id"] if message else ""
+    def _look(self, everywhere: bool) -> None:
+        mirror, filtered = self.mirror, self.filtered()
+        since = datetime.now(UTC) - timedelta(days=self.account.days)
+        # The inbox goes last: where one folder holds all mail, new mail can show there first.
+        for name in reversed(mirror.read):
+            role = mirror.roles[name]
+            if everywhere:
+                busy = role in BUSY_ROLES or name.lower() in filtered
+                mirror.look(name, since, FLAG_SECONDS[0 if busy else 1])
+            elif role in BUSY_ROLES:
+                mirror.look(name, since, 0 if role is Role.INBOX else FLAG_SECONDS[0])
+        self._expire(since.timestamp())
+        self._intake.run(since)
 
-    def _profile(self, time: datetime) -> list[Event]:
-        """Aliases go before the history that they explain, and again when they change."""
-        if self.progress.aliases == self.account.aliases:
-            return []
-        fields = {"user": self.account.user, "time": time, "aliases": self.account.aliases}
-        return [validate({**fields, "type": "profile"})]
+    def _retry_refused(self) -> None:
+        mirror, now = self.mirror, time.monotonic()
+        if not mirror.refused:
+            self._retry_at, self._retry_delay = 0.0, RETRY_SECONDS[0]
+        elif not self._retry_at:
+            self._retry_at = now + self._retry_delay
+        elif now > self._retry_at:
+            mirror.unsettled |= mirror.refused
+            mirror.refused.clear()
+            self._retry_delay = min(2 * self._retry_delay, RETRY_SECONDS[1])
+            self._retry_at = now + self._retry_delay
 
-    def _vanished(self, inbox: dict[str, Flags]) -> set[str]:
-        gone = int(GONE)
-        return {
-            id_
-            for id_, message in self.progress.known.items()
-            if not (id_ in inbox or message.sent or message.filing & gone)
-        }
+    def _expire(self, edge: float) -> None:
+        """Mail is forgotten before it leaves the mirror, or it would seem to have been deleted."""
+        progress = self.progress
+        if old := {id_ for id_, message in progress.known.items() if message.time < edge}:
+            for id_ in old:
+                del progress.known[id_]
+                self.awaiting_reply.pop(id_, None)
+            for gmail_id in [key for key, id_ in progress.gmail_ids.items() if id_ in old]:
+                del progress.gmail_ids[gmail_id]
 
-    def _whereabouts(self, missing: set[str]) -> dict[str, Filing]:
-        """What became of mail that is not in the inbox. Filing it in any folder archives it."""
-        mirror, found = self.mirror, {}
-        for use in (Filing.JUNK, Filing.DELETED, Filing.ARCHIVED) if missing else ():
-            for name in mirror.with_use(use):
-                contents = mirror.contents(name)
-                found |= {id_: use | filing_of(contents[id_]) for id_ in missing & contents.keys()}
-                missing = missing - contents.keys()
-        others = [name for name, use in mirror.uses.items() if not use and name != INBOX]
-        filed = filed_in(mirror.client, others, missing)
-        for id_ in missing:
-            use = Filing.ARCHIVED if id_ in filed else Filing.DELETED
-            found[id_] = use | Filing(self.progress.known[id_].filing)
-        return found
+    def _missing(self) -> bool:
+        """Whether a message that was waiting is in no folder, as far as the mirror knows."""
+        known = self.progress.known
+        ids = self.mirror.changed & known.keys()
+        waiting = {i for i in ids if not known[i].sent and known[i].place in (None, "open")}
+        return len(self.mirror.copies(waiting)) < len(waiting)
 
-    def _report(self, filings: dict[str, Filing]) -> None:
-        actions: list[dict[str, Any]] = []
-        for id_, message in self.progress.known.items():
-            if not message.sent and (now := filings.get(id_, message.filing)) != message.filing:
-                for action in _actions(Filing(message.filing), Filing(now)):
-                    actions.append({"type": "action", "id": id_, "action": action})
-                message.filing = int(now)
-        self.tell(actions)
+    def _actions(self, id_: str, known: Known, copies: Collection[Copy]) -> list[ActionName]:
+        if not copies:
+            if known.place not in (None, "open"):
+                return []
+            self.awaiting_reply.pop(id_, None)
+            return actions.update(known, self._out_of_sight(), actions.flags_told(known), False)
+        flags = set[str]().union(*(copy.flags for copy in copies))
+        if self.ledger.record.marks.get("\\Flagged", {}).get(id_, "cleared") != "cleared":
+            flags.discard("\\flagged")  # the bridge's own mark is no star
+        place = self._place(known, copies)
+        replied, now = id_ in self._feed.replied, time.monotonic()
+        deadline = self.awaiting_reply.pop(id_, now + REPLY_SECONDS)
+        unexplained = "\\answered" in flags and not (known.answered or replied)
+        if unexplained and self._live and place == "open" and now < deadline:
+            self.awaiting_reply[id_] = deadline
+            flags.discard("\\answered")
+        return actions.update(known, place, flags, replied)
 
+    def _place(self, known: Known, copies: Collection[Copy]) -> Place:
+        if known.home and known.place == "open" and not self._has_folder(known.home):
+            known.home = min((name for copy in copies for name in copy.filed_under), default="")
+        if (home := actions.home_of(known, copies, self.filtered())) is None:
+            return actions.closed_place(copies)
+        # Only a bridge that was watching the inbox knows that the mail never lay there.
+        if home and self._live and known.place is None:
+            self.progress.filtered.add(home)
+        known.home = home
+        return "open"
 
-def _actions(before: Filing, now: Filing) -> list[str]:
-    names = {**ACTIONS, Filing.JUNK: "spam"}
-    unstarred = ["unstarred"] if Filing.STARRED in before & ~now else []
-    return unstarred + [name for flag, name in names.items() if flag in now & ~before]
+    def _has_folder(self, home: str) -> bool:
+        """If not, it was renamed, and its mail still waits."""
+        return any(name.lower() == home for name in self.mirror.roles)
+
+    def _out_of_sight(self) -> Place:
+        """Mail that is nowhere was deleted, unless the server hides a place where it may be."""
+        mirror = self.mirror
+        hidden = mirror.refused or (mirror.session.is_gmail and not mirror.by_label)
+        return "archived" if hidden else "deleted"

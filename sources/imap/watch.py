@@ -2,23 +2,27 @@
 
 import socket
 import threading
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from typing import Self
 
-from .account import Account
-from .session import FAILURES, Client, connect
+from .refusals import FAILURES
+from .session import Session
 
 RENEW_SECONDS = 240
 """Well within the 29 minutes of RFC 2177, and within what most routers keep a quiet link for."""
 
 
 class Watch:
-    """Sets `wake` on each change, from a connection of its own, since IDLE covers one folder."""
+    """Calls `wake` on each change, from a connection of its own, since IDLE covers one folder."""
 
-    def __init__(self, account: Account, secret: str, folder: str, wake: threading.Event) -> None:
-        self._account, self._secret, self._folder, self._wake = account, secret, folder, wake
-        self._client: Client | None = None
+    def __init__(
+        self, connection: AbstractContextManager[Session], folder: str, wake: Callable[[], None]
+    ) -> None:
+        self._connection, self.folder, self._wake = connection, folder, wake
+        self._session: Session | None = None
         self._closed = False
+        self.has_worked = False
         self.failure: Exception | None = None
 
     def __enter__(self) -> Self:
@@ -27,22 +31,26 @@ class Watch:
 
     def __exit__(self, *_: object) -> None:
         self._closed = True
-        if self._client:
+        if self._session:
             with suppress(OSError):
-                self._client.socket().shutdown(socket.SHUT_RDWR)
+                self._session.client.socket().shutdown(socket.SHUT_RDWR)
 
     def _run(self) -> None:
         try:
-            with connect(self._account, self._secret) as client:
-                self._client = client
-                client.select_folder(self._folder, readonly=True)
+            with self._connection as session:
+                self._session = session
+                session.ask("select_folder", self.folder, True)
                 while not self._closed:
-                    client.idle()
+                    session.client.idle()
+                    self.has_worked = True
                     # Only now, so that a change between two IDLEs is not missed.
-                    self._wake.set()
-                    client.idle_check(RENEW_SECONDS)
-                    client.idle_done()
+                    self._wake()
+                    for news in session.client.idle_check(RENEW_SECONDS):
+                        if news[0] == b"BYE":
+                            words = (w.decode() if isinstance(w, bytes) else w for w in news[1:])
+                            raise ConnectionResetError(0, " ".join(map(str, words)))
+                    session.client.idle_done()
         except (*FAILURES, ValueError) as error:
             if not self._closed:
                 self.failure = error
-                self._wake.set()
+                self._wake()

@@ -22,7 +22,7 @@ from inboxrank.sources.company.story import company
 from inboxrank.sources.files import mbox as splitter
 from inboxrank.sources.files.job_levels import read_job_levels
 from inboxrank.sources.files.tally import Tally
-from inboxrank.sources.imap.download import leaves, skeleton
+from inboxrank.sources.imap.structure import leaves, skeleton
 from tests.sources.letters import ANA, START, compose, letter, mbox
 
 EXAMPLES = int(os.getenv("FUZZ_EXAMPLES", "0"))
@@ -155,7 +155,8 @@ STRUCTURES = st.recursive(
 @fuzz
 @given(STRUCTURES, VALUES)
 def test_any_body_structure_keeps_the_headers(structure, text):
-    event = as_event(skeleton(b"Subject: kept\r\n\r\n", leaves(structure), text))
+    contents = {part.section: text for part in leaves(structure)}
+    event = as_event(skeleton(b"Subject: kept\r\n\r\n", leaves(structure), contents))
     assert (event.subject, event.to) == ("kept", [])
 
 

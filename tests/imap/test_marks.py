@@ -1,11 +1,11 @@
-"""Write-back, against a real Dovecot."""
+"""Write-back, against real servers."""
 
 import pytest
 from imapclient import IMAPClient
 
 from inboxrank.sources import SourceError
-from tests.sources.conftest import until
-from tests.sources.dovecot import ARCHIVE, SENT
+from tests.imap.dovecot import ARCHIVE, SENT
+from tests.imap.rig import on_both_servers, until
 from tests.sources.letters import id_of
 
 MARKED = "KEYWORD $Important"
@@ -25,6 +25,7 @@ def test_nothing_is_written_unless_asked(rig):
     assert rig.said[-1] == f"would set $Important on {id_of('new')}"
 
 
+@on_both_servers
 def test_marks_follow_the_list_and_teach_nothing(rig):
     with rig.following(mark=True, mark_top=2):
         until(lambda: rig.having(MARKED) == {"new", "mid"})
@@ -36,6 +37,7 @@ def test_marks_follow_the_list_and_teach_nothing(rig):
     assert {event.type for event in rig.events} == {"received", "sent", "tick"}
 
 
+@on_both_servers
 def test_a_mark_is_taken_off_mail_that_has_moved(rig):
     rig.once(mark=True, mark_top=1)
     rig.do("move", "new", ARCHIVE)
@@ -43,6 +45,7 @@ def test_a_mark_is_taken_off_mail_that_has_moved(rig):
     assert (rig.having(MARKED), rig.having(MARKED, ARCHIVE)) == ({"mid"}, set())
 
 
+@on_both_servers
 def test_undo_removes_only_its_own_marks(rig):
     rig.do("add_flags", "mid", ["$Important"])
     rig.once(mark=True)
@@ -59,6 +62,7 @@ def test_undo_removes_only_its_own_marks(rig):
     assert rig.having("ALL") == {"new", "mid"}
 
 
+@on_both_servers
 def test_a_cleared_mark_is_feedback_and_stays_cleared(rig):
     rig.once(mark=True)
     rig.do("remove_flags", "new", ["$Important"])

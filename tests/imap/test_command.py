@@ -1,56 +1,38 @@
 """`inboxrank imap` as a user runs it, and signing in."""
 
-import subprocess
-import sys
-from contextlib import contextmanager
-from pathlib import Path
-
 import pytest
 from click.testing import CliRunner
 from imapclient import IMAPClient
 
 from inboxrank.cli.main import main
 from inboxrank.sources import SourceError
-from inboxrank.sources.imap.account import PASSWORD_VARIABLE
+from inboxrank.sources.imap.credentials import PASSWORD_VARIABLE
 from inboxrank.streams.client import Client
 from inboxrank.streams.connection import Connection
 from scripts.servers import free_port
-from tests.sources.conftest import Rig, until
-from tests.sources.dovecot import ASCII_PASSWORD, HOST, PASSWORD, SENT, TOKEN
+from tests.imap.commands import running
+from tests.imap.dovecot import ASCII_PASSWORD, SENT, TOKEN
+from tests.imap.rig import Rig, until
+from tests.imap.server import HOST, PASSWORD
 from tests.sources.letters import RAJ, id_of
 
-INBOXRANK = Path(sys.executable).with_name("inboxrank")
 MARKED = "KEYWORD $Important"
-
-
-def words(rig):
-    server = ["--host", HOST, "--port", rig.server.port("tls"), "--ca-file", rig.server.ca_file]
-    return list(map(str, ["imap", "--user", rig.user, *server, "--state-dir", rig.folder]))
-
-
-@contextmanager
-def running(*arguments):
-    with subprocess.Popen([INBOXRANK, *arguments]) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def test_embedded_it_prints_marks_and_undoes(rig):
     rig.deliver("budget")
-    done = CliRunner().invoke(main, [*words(rig), "--once", "--mark"])
+    done = CliRunner().invoke(main, [*rig.flags(), "--once", "--mark"])
     assert done.exit_code == 0, done.output
     assert "About budget" in done.stdout
     assert "About budget" not in done.stderr
     assert rig.having(MARKED) == {"budget"}
-    assert CliRunner().invoke(main, [*words(rig), "--undo"]).exit_code == 0
+    assert CliRunner().invoke(main, [*rig.flags(), "--undo"]).exit_code == 0
     assert rig.having(MARKED) == set()
 
 
 def test_through_kafka_a_killed_bridge_and_a_restarted_server_lose_nothing(rig, services, prefix):
     service = ["--broker", services.broker, "--prefix", prefix, "--partitions", "1"]
-    bridge = [*words(rig), *service, "--mark"]
+    bridge = [*rig.flags(), *service, "--mark"]
     rig.deliver("first")
     with running("worker", *service, "--redis", services.redis):
         with running(*bridge):

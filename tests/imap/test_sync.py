@@ -1,8 +1,9 @@
-"""The bridge's events, against a real Dovecot."""
+"""The bridge's events, against real servers."""
 
 import shutil
 import tempfile
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from imapclient import IMAPClient
@@ -11,14 +12,15 @@ from imapclient.exceptions import ProtocolError
 from inboxrank.models.contract.events import BODY_READ
 from inboxrank.models.mail.mime import parse
 from inboxrank.sources import SourceError
-from inboxrank.sources.imap import bridge
+from inboxrank.sources.imap import bridge, sync
 from inboxrank.sources.imap.mirror import Mirror
-from inboxrank.sources.imap.session import Undelivered
-from tests.sources.conftest import Rig, until
-from tests.sources.dovecot import ARCHIVE, DRAFTS, JUNK, SENT, TRASH, Dovecot
+from inboxrank.sources.imap.refusals import Undelivered
+from tests.imap.dovecot import ARCHIVE, DRAFTS, JUNK, SENT, TRASH, Dovecot
+from tests.imap.rig import Rig, on_both_servers, until
 from tests.sources.letters import RAJ, compose, id_of, story
 
 
+@on_both_servers
 def test_history_comes_in_time_order_across_folders(rig):
     rig.deliver("third", hours=-1, flags=["\\Seen", "\\Flagged"])
     rig.deliver("second", SENT, hours=-2, sender=rig.user, to=RAJ)
@@ -39,9 +41,10 @@ def test_history_comes_in_time_order_across_folders(rig):
     assert rig.listed() == ["third"]
 
 
+@on_both_servers
 def test_attachments_stay_on_the_server_and_mail_stays_unread(rig, monkeypatch):
     plain = compose("plain", to=rig.user, body="Où est le café ?")
-    plain.add_alternative("<p>not this</p>", subtype="html")
+    plain.add_alternative("<p>Où est le <b>café</b> ?</p>", subtype="html")
     plain.add_attachment(b"\x00" * 2_000_000, maintype="application", subtype="pdf", filename="a")
     plain.add_attachment("notes", filename="notes.txt")
     plain.add_attachment(compose("inner"))
@@ -50,7 +53,7 @@ def test_attachments_stay_on_the_server_and_mail_stays_unread(rig, monkeypatch):
     long = compose("long", to=rig.user)
     long.set_content("é word\n" * 60_000, cte="base64")
     for message in (plain, html, long):
-        rig.deliver("", raw=message.as_bytes())
+        rig.deliver("any", raw=message.as_bytes())
     sizes, real = [], IMAPClient.fetch
 
     def measured(*args):
@@ -68,6 +71,28 @@ def test_attachments_stay_on_the_server_and_mail_stays_unread(rig, monkeypatch):
         )
     assert (rig.events[0].attachments, len(rig.events[2].body)) == (3, BODY_READ)
     assert rig.having("SEEN") == set()
+
+
+@on_both_servers
+def test_the_parts_that_are_fetched_give_the_event_of_the_whole_message(rig):
+    stub = compose("stub", to=rig.user, body="View this in a browser.")
+    stub.add_alternative("<p>Can you sign the lease by Friday?</p>", subtype="html")
+    invitation = compose("invitation", to=rig.user)
+    calendar = "METHOD:REQUEST\nBEGIN:VEVENT\nUID:7\nDTSTART:20300101T090000Z\nEND:VEVENT\n"
+    invitation.add_alternative(calendar, subtype="calendar", cte="base64")
+    bounce = compose("bounce", "mailer-daemon@corp.example", rig.user, Return_Path="<>")
+    bounce.add_attachment(compose("lost", rig.user, RAJ))
+    reaction = compose("reaction", to=rig.user, body="👍")
+    reaction["Content-Disposition"] = "reaction"
+    messages = (stub, invitation, bounce, reaction)
+    for message in messages:
+        rig.deliver("any", raw=message.as_bytes())
+    rig.once()
+    for event, message in zip(rig.events[:4], messages, strict=True):
+        whole = parse(message.as_bytes()).fields
+        assert (event.body.strip(), event.headers) == (whole["body"].strip(), whole["headers"])
+    assert "lease" in rig.events[0].body
+    assert all(event.headers for event in rig.events[1:4])
 
 
 def test_an_unreadable_structure_stops_nothing(rig, monkeypatch):
@@ -97,6 +122,7 @@ def test_new_mail_seen_first_in_a_folder_of_all_mail_is_not_archived(rig, monkey
     assert rig.once() == ["received late"]
 
 
+@on_both_servers
 def test_what_the_user_does_becomes_actions(rig):
     for name in ("read", "star", "attic", "heap", "pit", "filed", "gone", "keyword"):
         rig.deliver(name, sender=f"{name}@corp.example")
@@ -129,6 +155,7 @@ def test_what_the_user_does_becomes_actions(rig):
     assert rig.having("DELETED") == {"gone"}, "the bridge must not expunge"
 
 
+@on_both_servers
 def test_idle_brings_mail_flags_and_replies(rig, monkeypatch):
     monkeypatch.setattr(bridge, "POLL_SECONDS", 3_600)
     with rig.following():
@@ -158,7 +185,7 @@ def test_a_dropped_link_and_a_restarted_server_lose_nothing(rig):
 def test_a_rebuilt_folder_repeats_nothing(rig):
     rig.deliver("gone")
     rig.deliver("kept", flags=["\\Seen"])
-    rig.deliver("", Message_ID=None)
+    rig.deliver("nameless", Message_ID=None)
     rig.once()
     maildir = rig.server.folder / "mail" / rig.user / "Maildir"
     next(f for f in maildir.glob("*/*.*") if f.is_file() and b"<gone@" in f.read_bytes()).unlink()
@@ -172,7 +199,7 @@ def test_a_rebuilt_folder_repeats_nothing(rig):
 @pytest.mark.parametrize("kind", ["received", "action"])
 def test_a_crash_after_publishing_repeats_only_the_same_events(rig, kind):
     rig.deliver("one", flags=["\\Flagged"])
-    rig.failure = (kind, Undelivered("Kafka is down"))
+    rig.failure = (kind, Mock(side_effect=Undelivered("Kafka is down")))
     with pytest.raises(SourceError, match="Kafka is down"):
         rig.once()
     rig.once()
@@ -189,8 +216,8 @@ def test_another_service_or_one_that_keeps_nothing_gets_the_history(rig):
     assert rig.once(destination="a") == ["received one"]
 
 
-def test_a_plain_server_is_polled(rig, monkeypatch):
-    monkeypatch.setattr(bridge, "POLL_SECONDS", 0.05)
+def test_a_plain_server_is_polled(rig, monkeypatch, quick_polls):
+    monkeypatch.setattr(sync, "FLAG_SECONDS", (0, 0))
     with (
         tempfile.TemporaryDirectory() as folder,
         Dovecot(Path(folder), {"imap_capability": "IMAP4rev1"}) as server,

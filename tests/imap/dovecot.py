@@ -4,16 +4,10 @@ import getpass
 import grp
 import os
 import pwd
-import socket
 import subprocess
-from contextlib import contextmanager
 
-import trustme
-from imapclient import IMAPClient
+from tests.imap.server import HOST, PASSWORD, ImapServer
 
-from scripts.servers import HOST, Server
-
-PASSWORD = "sésame ouvre-toi"
 ASCII_PASSWORD = "open-sesame"
 TOKEN = "an-invented-token"
 CONFIG = """
@@ -80,22 +74,8 @@ FOLDERS = {"Sent": "Out", "Trash": "Heap", "Junk": "Pit", "Archive": "Attic", "D
 SENT, TRASH, JUNK, ARCHIVE, DRAFTS = FOLDERS.values()
 
 
-class Dovecot(Server):
-    """The folder must be one that another user can enter: Dovecot does not serve mail as root."""
-
+class Dovecot(ImapServer):
     programs = ("dovecot",)
-
-    @property
-    def ca_file(self):
-        return self.folder / "ca.pem"
-
-    @contextmanager
-    def client(self, user):
-        """The user's own mail program."""
-        with IMAPClient(HOST, self.port(), ssl=False, timeout=30) as client:
-            client.plain_login(user, PASSWORD)
-            client.select_folder("INBOX")
-            yield client
 
     def kick(self, user):
         self._doveadm("kick", user)
@@ -103,31 +83,16 @@ class Dovecot(Server):
     def set_validity(self, user, folder, validity):
         self._doveadm("mailbox", "update", "-u", user, "--uid-validity", str(validity), folder)
 
-    def __exit__(self, *_):
-        self.stop()  # a kill would leave its children running
-
     def _doveadm(self, *words):
         command = ["doveadm", "-c", self.folder / "dovecot.conf", *words]
         subprocess.run(command, check=True, capture_output=True)
 
-    def _ready(self):
-        try:
-            with socket.create_connection((HOST, self.port()), timeout=5) as probe:
-                return probe.recv(4) == b"* OK"
-        except OSError:
-            return False
-
     def _prepare(self):
         root = os.geteuid() == 0
         user = pwd.getpwnam("dovecot" if root else getpass.getuser())
-        self.folder.chmod(0o755)
+        self._certify()
         (self.folder / "mail").mkdir(exist_ok=True)
         os.chown(self.folder / "mail", user.pw_uid, user.pw_gid)
-        if not self.ca_file.exists():
-            authority = trustme.CA()
-            authority.cert_pem.write_to_path(self.ca_file)
-            certificate = authority.issue_cert(HOST).private_key_and_cert_chain_pem
-            certificate.write_to_path(self.folder / "server.pem")
         mailbox = "  mailbox {} {{\n    special_use = \\{}\n    auto = create\n  }}"
         text = CONFIG.format(
             folder=self.folder,
