@@ -1,12 +1,14 @@
 """`inboxrank demo`."""
 
 import asyncio
+from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import click
 
 from ..models.settings import Settings
+from ..streams.connection import Connection
 from ..web.replay import Replay
 from ..web.site import Site
 from .options import options
@@ -23,25 +25,47 @@ if TYPE_CHECKING:
 INVENTED = "All of this mail is invented. It shows how lists move, not how good they are."
 NEXT = "Next: `inboxrank demo --web`, or `inboxrank replay MBOX --user YOU` on your own mail."
 LIVE_ON_TERMINAL = timedelta(days=1.3)
-LIVE_ON_PAGE = timedelta(days=14.3)
+LIVE_ON_PAGE = timedelta(days=3, hours=7)
 FRAME_SECONDS = 0.4
-PAGE_SECONDS = 0.7
+PAGE_SECONDS = 1.2
 
 
 @click.command()
 @click.option("--web", is_flag=True, help="Show the stream on the live page.")
+@click.option("--publish", is_flag=True, help="Send the mail to the broker, for its workers.")
 @click.option("--seed", default=0, show_default=True, help="Another seed invents other mail.")
 @options(Settings, "settings", only=("ranker", "top"))
+@options(Connection, "connection")
 @options(Site, "site")
-def command(web: bool, seed: int, settings: Settings, site: Site) -> None:
+def command(
+    web: bool, publish: bool, seed: int, settings: Settings, connection: Connection, site: Site
+) -> None:
     """Stream an invented company's mail through the embedded service.
 
-    It uses no broker and no Redis, even if they are set, and keeps nothing.
+    Without --publish it uses no broker and no Redis, even if they are set, and keeps nothing.
     """
     from ..streams.runtime.process import tune
 
-    tune()
-    asyncio.run(_demo(seed, settings, site if web else None))
+    if publish and web:
+        raise click.UsageError("--publish has no page: `inboxrank serve` shows the broker's lists")
+    if publish:
+        _publish(seed, connection)
+    else:
+        tune()
+        asyncio.run(_demo(seed, replace(settings, excerpts=True), site if web else None))
+
+
+def _publish(seed: int, connection: Connection) -> None:
+    from ..sources.company.story import company
+    from ..streams.client import Client
+
+    connection.require_broker()
+    events = list(company(seed))
+    with Client(connection) as client:
+        client.publish_all(events)
+    users = ", ".join(sorted({event.user for event in events}))
+    click.echo(f"Published {len(events):,} invented events to {connection.events_topic}.")
+    click.echo(f"They are for {users}. `inboxrank forget` erases each.")
 
 
 async def _demo(seed: int, settings: Settings, site: Site | None) -> None:
@@ -61,7 +85,7 @@ async def _demo(seed: int, settings: Settings, site: Site | None) -> None:
     history = [event for event in events if event.time < live_from]
     live = events[len(history) :]
 
-    async with Embedded(settings, on_ranking=lists.put) as service:
+    async with Embedded(settings, on_ranking=lists.put, ticks=bool(site)) as service:
         with progress(learning := Replay(len(history))):
             await play(service, history, Pace(None), learning)
         if site:

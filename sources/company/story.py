@@ -4,23 +4,16 @@ import heapq
 import itertools
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from ...models.contract.events import Event
 from ...models.mail.decoding import validate
-from .text import (
-    ANSWERS,
-    BLANKS,
-    CLIENTS,
-    FIRST_NAMES,
-    LAST_NAMES,
-    QUESTIONS_BACK,
-    WORDING,
-)
+from . import scenes
+from .letters import DOMAIN, GENERATED, Letter, Person, person_at
+from .text import ANSWERS, BLANKS, CLIENTS, DELIVERIES, PROMISES, QUESTIONS_BACK, WORDING
 
-DOMAIN = "corp.example"
 END = datetime(2025, 3, 13, 16, tzinfo=UTC)
 """A Thursday afternoon, so that the last lists are those of a working day."""
 TEAM_SIZE = 6
@@ -34,55 +27,35 @@ HABITS = {
     "client": (1.4, 0.5),
     "request": (0.6, 0.55),
     "newsletter": (1.0, 0.0),
-    "robot": (0.8, 0.0),
+    "robot": (0.6, 0.0),
+    "task": (0.2, 0.0),
     "stranger": (0.3, 0.01),
 }
-
-
-@dataclass(frozen=True)
-class Person:
-    name: str
-    address: str
-
-
-@dataclass(frozen=True)
-class Letter:
-    kind: str
-    sender: Person
-    to: tuple[Person, ...]
-    subject: str
-    body: str
-    chance: float
-    """That its first recipient answers."""
-    references: tuple[str, ...] = ()
-    headers: dict[str, str] = field(default_factory=dict)
+ASKING = ("manager", "colleague", "client", "request", "task")
+TIDY_HOURS = 9
+"""What asks for something and gets no answer is filed after about this long."""
 
 
 def company(seed: int = 0, users: int = 6, days: int = 60) -> Iterator[Event]:
     """The events of `users` mailboxes in time order. The first is ana@corp.example.
 
-    Half way, everybody turns from one client and one colleague to another.
+    Half way, everybody turns from one client and one colleague to another. Ana's last week
+    holds one of each kind of item.
     """
     return _Company(seed, users, days).events()
-
-
-def _person(number: int, domain: str) -> Person:
-    lap, place = divmod(number, len(FIRST_NAMES))
-    first = FIRST_NAMES[place]
-    name = f"{first} {LAST_NAMES[number % len(LAST_NAMES)]}"
-    return Person(name, f"{first.lower()}{lap or ''}@{domain}")
 
 
 class _Company:
     def __init__(self, seed: int, users: int, days: int) -> None:
         self.random = random.Random(seed)
         teams = max(2, -(-users // TEAM_SIZE))
-        self.staff = [_person(number, DOMAIN) for number in range(teams * TEAM_SIZE)]
+        self.staff = [person_at(number, DOMAIN) for number in range(teams * TEAM_SIZE)]
         self.users = {person.address for person in self.staff[:users]}
         self.start = END.replace(hour=0) - timedelta(days=days - 1)
         self.half_way = self.start + (END - self.start) / 2
         self.serial = itertools.count(1)
         self.ids = (f"<{seed}.{number}@{DOMAIN}>" for number in itertools.count(1))
+        self.scene_ids: dict[str, str] = {}
         self.agenda: list[tuple[datetime, int, Letter | dict[str, Any]]] = []
 
     def events(self) -> Iterator[Event]:
@@ -91,6 +64,9 @@ class _Company:
             levels = {member.address: 2 if member is team[1] else 4 for member in team}
             profile = {"type": "profile", "domains": [DOMAIN], "job_levels": levels}
             yield validate({**profile, "user": person.address, "time": self.start})
+        for time, letter in scenes.scenes():
+            if time > self.start:
+                self._plan(time, letter)
         day = self.start
         while day < END:
             if day.weekday() < 5:
@@ -131,7 +107,7 @@ class _Company:
             to = others
         elif kind in ("client", "request"):
             which = self.random.randrange(3)
-            client = _person(
+            client = person_at(
                 7 + 3 * number + which, f"{CLIENTS[(number + which) % len(CLIENTS)]}.example"
             )
             if kind == "request":
@@ -147,11 +123,10 @@ class _Company:
                 "List-Unsubscribe": f"<https://{domain}/leave>",
                 "Precedence": "bulk",
             }
-        elif kind == "robot":
-            sender = Person("Tracker", f"no-reply@tracker.{DOMAIN}")
-            headers = {"Auto-Submitted": "auto-generated"}
+        elif kind in ("robot", "task"):
+            sender, headers = Person("Tracker", f"no-reply@tracker.{DOMAIN}"), GENERATED
         else:
-            sender = _person(self.random.randrange(500), "growthly.example")
+            sender = person_at(self.random.randrange(500), "growthly.example")
         subject, body = self._fill(*self.random.choice(WORDING[kind]))
         return Letter(kind, sender, tuple(to), subject, body, chance, headers=headers)
 
@@ -161,6 +136,9 @@ class _Company:
 
     def _deliver(self, letter: Letter, time: datetime) -> Iterator[dict[str, Any]]:
         id_, first = next(self.ids), letter.to[0]
+        if letter.kind == scenes.KIND:
+            start = self.scene_ids.setdefault(letter.subject.removeprefix("Re: "), id_)
+            letter = replace(letter, references=() if start == id_ else (start,))
         personal = len(letter.to) == 1 and not letter.headers
         greeting = f"Hi {first.name.split()[0]},\n\n" if personal else ""
         message = {
@@ -177,13 +155,25 @@ class _Company:
         }
         if letter.sender.address in self.users:
             yield {**message, "type": "sent", "user": letter.sender.address}
-        seen = self._later(time, 1.5)
-        for person in letter.to:
-            if person.address in self.users:
-                yield {**message, "type": "received", "user": person.address}
-                self._react(letter, {"user": person.address, "id": id_}, seen)
-        if self.random.random() < letter.chance:
+        readers = [person.address for person in letter.to if person.address in self.users]
+        for user in readers:
+            yield {**message, "type": "received", "user": user}
+        if letter.kind != scenes.KIND:
+            self._go_on(letter, id_, readers, self._later(time, 1.5))
+
+    def _go_on(self, letter: Letter, id_: str, readers: list[str], seen: datetime) -> None:
+        for user in readers:
+            self._react(letter, {"user": user, "id": id_}, seen)
+        if letter.kind == "promise":
+            body = self.random.choice(DELIVERIES)
+            kept = replace(letter, kind="answer", body=body, references=(*letter.references, id_))
+            self._plan(self._later(seen, 6), kept)
+        elif self.random.random() < letter.chance:
             self._plan(self._later(seen, 4), self._answer(letter, id_))
+        elif letter.kind in ASKING:
+            for user in sorted({letter.sender.address, *readers} & self.users):
+                filed = {"user": user, "id": id_, "type": "action", "action": "archived"}
+                self._plan(self._later(seen + timedelta(hours=TIDY_HOURS), TIDY_HOURS), filed)
 
     def _react(self, letter: Letter, about: dict[str, str], time: datetime) -> None:
         if self.random.random() < 0.15 + letter.chance:
@@ -196,9 +186,12 @@ class _Company:
 
     def _answer(self, letter: Letter, id_: str) -> Letter:
         asks = len(letter.references) < 3 and self.random.random() < 0.3
-        [body] = self._fill(self.random.choice(QUESTIONS_BACK if asks else ANSWERS))
+        promises = not asks and letter.kind in ASKING and self.random.random() < 0.15
+        wording = QUESTIONS_BACK if asks else PROMISES if promises else ANSWERS
+        [body] = self._fill(self.random.choice(wording))
         return replace(
             letter,
+            kind="colleague" if asks else "promise" if promises else "answer",
             sender=letter.to[0],
             to=(letter.sender,),
             subject=f"Re: {letter.subject.removeprefix('Re: ')}",

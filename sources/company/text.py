@@ -73,17 +73,28 @@ WORDING = {
         ("[{project}] Ticket {number} was closed", "You are watching this ticket."),
         ("Expense report {number} was paid", "The amount will reach your account by {day}."),
     ),
+    "task": (
+        ("Approval needed: expense report {number}", "Please approve or reject it by {day}."),
+        ("[{project}] Review requested: change {number}", "Please review the change."),
+    ),
     "stranger": (
-        ("URGENT: 15 minutes on {day}?", "We help companies like yours to double their pipeline."),
+        ("URGENT: 15 minutes on {day}?", "We double the pipeline of firms like yours. Demo?"),
         ("A better way to write your {paper}", "May I show you our platform?"),
-        ("Are you the right person?", "I am looking for whoever buys your software."),
+        ("Are you the right person?", "Our agency cuts software costs by 40%. Worth a chat?"),
     ),
 }
 ANSWERS = (
     "Yes, that works for me.",
     "Done. It is in the shared folder.",
     "Thanks. I have checked, and the figures are right.",
+)
+PROMISES = (
     "I will have it ready by {day}.",
+    "Let me check, and I will get back to you tomorrow.",
+)
+DELIVERIES = (
+    "As promised, here it is.",
+    "Here you go. It is attached.",
 )
 QUESTIONS_BACK = (
     "Nearly there. Which version should I use?",
