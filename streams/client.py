@@ -1,5 +1,6 @@
 """Publish events and subscribe to lists and verdicts, from any Python program."""
 
+import gc
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -69,7 +70,9 @@ class Client:
     def lists(self, user: str | None = None) -> dict[str, Ranking]:
         """The current list of every user, or of one."""
         with closing(self.batches(user)) as batches:
-            return {update.user: update.ranking for update in next(batches) if update.ranking}
+            updates = next(batches)
+        with _no_collections():
+            return {update.user: update.ranking for update in updates if update.ranking}
 
     def subscribe(self, user: str | None = None) -> Iterator[Update]:
         """The current lists, and then each new record, without end."""
@@ -141,6 +144,18 @@ class Client:
         except KafkaError as error:
             broker, kind = self.connection.broker, type(error).__name__
             raise ServiceError(f"Kafka at {broker} {failure} ({kind})") from None
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Parsing makes no garbage, yet would spend two thirds of its time in search of some."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _record(given: Event | dict[str, Any]) -> tuple[bytes, bytes]:

@@ -1,4 +1,7 @@
-"""Newman clustering: remove the link of highest betweenness, again and again."""
+"""Newman clustering: remove the link of highest betweenness, again and again.
+
+Every refresh of a small network runs this, and with networkx it takes about eight times as long.
+"""
 
 import numpy as np
 import rustworkx as rx
