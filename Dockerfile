@@ -1,4 +1,4 @@
-# The full image has a compiler, which Faust needs on arm64.
+# Faust has no wheel for arm64, so it is compiled in the full image, and only the result is kept.
 FROM python:3.11-bookworm AS build
 WORKDIR /src
 COPY requirements.lock .

@@ -37,6 +37,8 @@ def command(
     from ..evaluation import papers, report, sections
     from ..evaluation.study import Study
 
+    if not report.can_plot():
+        click.echo("The report will have no charts. For them: pip install '.[evaluate]'", err=True)
     output.mkdir(parents=True, exist_ok=True)
     study = Study(corpora, settings, retrain, lambda step: click.echo(printable(step), err=True))
     parts = [sections.comparison(study, corpus) for corpus in study.corpora]

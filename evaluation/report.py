@@ -7,10 +7,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import date
 from html import escape
+from importlib.util import find_spec
 from pathlib import Path
-
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
 from .results import Cell, Plot, Section, Table
 
@@ -40,6 +38,10 @@ def write(sections: Sequence[Section], folder: Path) -> None:
     )
 
 
+def can_plot() -> bool:
+    return find_spec("matplotlib") is not None
+
+
 def text(cell: Cell) -> str:
     if cell is None:
         return "–"
@@ -49,7 +51,7 @@ def text(cell: Cell) -> str:
 
 
 def _section(section: Section) -> str:
-    parts = [*map(_table, section.tables), *map(_plot, section.plots)]
+    parts = [*map(_table, section.tables), *map(_plot, section.plots if can_plot() else ())]
     return f"<h2>{escape(section.title)}</h2><p>{escape(section.text)}</p>{''.join(parts)}"
 
 
@@ -62,6 +64,9 @@ def _table(table: Table) -> str:
 
 
 def _plot(plot: Plot) -> str:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
     with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "0"}):
         figure = Figure(figsize=(6, 4), layout="constrained")
         axes = figure.subplots()

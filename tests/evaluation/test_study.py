@@ -1,6 +1,7 @@
 """`evaluate` and `train-prior` on invented mail, which shows that they work and nothing more."""
 
 import json
+import sys
 from dataclasses import replace
 
 import pytest
@@ -55,6 +56,17 @@ def test_the_report_has_every_ranker_and_needs_nothing_else(mail, tmp_path):
     assert "Ablation" in [section["title"] for section in sections]
     page = (tmp_path / "report.html").read_text()
     assert "data:image/svg" in page and "&lt;b&gt;mail" in page and '"http' not in page
+
+
+def test_without_matplotlib_the_report_has_no_charts_and_one_line_says_why(
+    mail, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    mail.write_bytes(b"\n".join(map(encode, EVENTS[:200])))
+    result = run("evaluate", mail, "--output", tmp_path)
+    assert result.exit_code == 0 and result.stderr.count("[evaluate]") == 1
+    page = (tmp_path / "report.html").read_text()
+    assert "<table" in page and "<img" not in page
 
 
 def test_little_mail_gives_a_report_or_one_clear_line(mail, tmp_path):
