@@ -20,7 +20,7 @@ from tests.conftest import need
 from tests.service.mail import assert_as_a_clean_run, received
 from tests.service.systems import Deployed, until
 
-NARROW = "ranker on >secret ~test-* +@all -@dangerous"
+NARROW = "ranker on >secret ~test-*:* +@all -@dangerous"
 
 
 def ask(server, *command):
