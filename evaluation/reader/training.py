@@ -12,7 +12,7 @@ from ...models.meaning.languages import languages
 from ...models.meaning.model import EVIDENCE, OF_MESSAGES, UNIT, Integers, Model, Wording
 from . import targets
 from .deadlines import train_deadlines
-from .examples import Example
+from .examples import BadExample, Example
 from .lessons import WEIGHTS, Lessons
 from .variants import variants
 
@@ -49,6 +49,8 @@ def train(examples: Sequence[Example]) -> tuple[Model, Integers]:
 
     The pooling is fitted to those unseen scores, so its chances hold for new mail.
     """
+    if not examples:
+        raise BadExample("there are too few examples to train on")
     lessons = Lessons([*examples, *variants(examples)])
     passages = [example.passage for example in examples]
     folds = np.array([example.fold for example in examples])

@@ -23,12 +23,12 @@ from .languages import TOKEN, Language, Term
 from .letters import plain_letters
 
 _FORMS: dict[str, tuple[str, Callable[[Phrase], date | None]]] = {
-    "figures": ("(?:W[,FT]*)?N(?![Ch])", days.in_figures),
-    "day and month": ("(?:W[,FT]*)?(?:T?[no][FT]?M|MT?[no](?![hudjwC]))(?:[,F]?y)?", days.by_name),
+    "figures": ("(?:[xkt]?W[,FT]*)?N(?![Ch])", days.in_figures),
+    "day and month": ("(?:[xkt]?W[,FT]*)?(?:T?[no][FT]?M|MT?[no](?![hudjwC]))(?:[,F]?y)?", days.by_name),
     "week number": ("Kn", days.week_number),
     "weekday of week": ("W[FT]*(?:[xkt]w|w[xk])|(?:[xkt]w|w[xk])[,B_]?W", days.weekday_of_week),
     "day of month": (
-        "W,?[FT]*[no](?![hudjwCc])|(?:T?o|Tk?d?n(?![hudjwmbC]))(?:[FT]*[txk]?m)?|dn(?![hudjwC])",
+        "[xkt]?W,?[FT]*[no](?![hudjwCc])|(?:T?o|Tk?d?n(?![hudjwmbC]))(?:[FT]*[txk]?m)?|dn(?![hudjwC])",
         days.day_of_month,
     ),
     "weekday": ("[xktl]?W[xkl]?", days.weekday),

@@ -45,7 +45,7 @@ def in_figures(phrase: Phrase) -> date | None:
     if first > 99:
         return date(first, second, rest[0])
     year = rest[0] + 2000 * (rest[0] < 100) if rest else None
-    month_first = False if "." in phrase.figures else phrase.month_first
+    month_first = False if "." in phrase.figures[:-1] else phrase.month_first
     readings = []
     for month, day in [(second, first), (first, second)][:: -1 if month_first else 1]:
         with suppress(ValueError):

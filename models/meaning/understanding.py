@@ -116,17 +116,18 @@ class _Scored(Struct):
         # A doubtful mailing is read as a person's too, in case its sender is a correspondent.
         if category == "person" or (category == "bulk" and human > DOUBTFUL):
             request, promise = chance(scores["request"]), chance(scores["promise"])
+            has_body = len(self.sentences) > 1
             return Meaning(
                 category=category,
                 human=human,
-                cold=chance(scores["cold"]) if self.reading.words else 0.0,
                 request=request,
                 requests=self._claims(_REQUEST, request, MAX_REQUESTS),
                 promise=next(iter(self._claims(_PROMISE, promise, 1)), None),
-                done=chance(scores["done"]),
-                holding=chance(scores["holding"]),
-                withdraws=chance(scores["withdraws"]),
-                thanks=chance(scores["thanks"]),
+                cold=has_body * chance(scores["cold"]),
+                done=has_body * chance(scores["done"]),
+                holding=has_body * chance(scores["holding"]),
+                withdraws=has_body * chance(scores["withdraws"]),
+                thanks=has_body * chance(scores["thanks"]),
             )
         if category == "notice":
             request = chance(scores["notice_request"])
