@@ -70,7 +70,7 @@ class Bench(Deployed):
         with topics.admin(self.connection) as client:
             bounds = topics.bounds(client, self.connection.events_topic)
         ends = {named.partition: end for named, (_, end) in bounds.items()}
-        checkpoints = Checkpoints(self.store)
+        checkpoints = Checkpoints(self.store.client, self.store.prefix)
         while True:
             saved = self.run(checkpoints.read(list(ends)))
             if all(saved[number].offset >= end for number, end in ends.items()):

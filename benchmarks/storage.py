@@ -7,7 +7,7 @@ import psutil
 from inboxrank.models.contract.events import Event, Message
 from inboxrank.models.settings import Settings
 from inboxrank.sources.company.story import company
-from inboxrank.state.redis.store import Store
+from inboxrank.state.redis.store import RedisStore
 from inboxrank.streams.connection import Connection
 from tests.service.systems import InProcess
 
@@ -37,7 +37,7 @@ def load(rig: Rig) -> None:
     events, times, costs, bare = history(rig, HISTORY), [], [], []
     user = events[0].user
 
-    async def measure(store: Store) -> None:
+    async def measure(store: RedisStore) -> None:
         began, used = time.perf_counter(), time.thread_time()
         box = await store.load(user, Settings())
         loaded = time.perf_counter()

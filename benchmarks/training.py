@@ -21,10 +21,11 @@ from inboxrank.models.graph.arrays import merge_twins
 from inboxrank.models.graph.betweenness import betweenness
 from inboxrank.models.graph.cliques import clique_counts
 from inboxrank.models.graph.clusters import find_clusters
+from inboxrank.models.graph.network import Network
 from inboxrank.models.graph.triangles import find_triangles
-from inboxrank.models.learning.pep.inputs import Example, Network
 from inboxrank.models.learning.pep.model import Model
 from inboxrank.models.learning.pep.training import train
+from inboxrank.models.tables.rows import Example
 from tests.pep.networks import (
     address,
     digraph,

@@ -76,7 +76,7 @@ def _readable_prior(_context: click.Context, _parameter: click.Parameter, path: 
         from ..models.settings import Settings
 
         try:
-            Mailbox("", Settings(prior=path))
+            Mailbox("", Settings(prior=path)).listing()
         except (OSError, ValueError, KeyError) as error:
             raise click.BadParameter(f"not a prior from `train-prior`: {error}") from None
     return path

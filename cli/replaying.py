@@ -13,7 +13,7 @@ import click
 from ..models.contract.events import Event
 from ..models.settings import Settings
 from ..sources import Mail
-from ..state.redis.store import Store
+from ..state.store import Store
 from ..streams.connection import Connection
 from ..web.lists import Lists
 from ..web.replay import Replay

@@ -12,7 +12,7 @@ from .inputs import printable
 from .options import options
 
 if TYPE_CHECKING:
-    from ..models.rankers.status import Status
+    from ..models.contract.status import Status
     from ..streams.status import Report
 
 

@@ -25,8 +25,6 @@ class Tally:
     places: dict[int, float] = field(default_factory=dict)
     """For each answer, by the index of the event before it, where its conversation stood."""
     backlog: list[float] = field(default_factory=list)
-    still_owed: list[float] = field(default_factory=list)
-    """The same as `backlog`, leaving out mail already answered under another subject."""
     arrivals: dict[int, float] = field(default_factory=dict)
     chases: list[float] = field(default_factory=list)
 
@@ -37,9 +35,6 @@ class Tally:
             self.places[moment.index] = _place(order, moment.answered_next)
         if moment.owed:
             self.backlog.append(_ndcg(order, moment.owed))
-            answered, topics = self.truth.answered, self.truth.topics
-            if owed := {topics[i] for i in moment.waiting if answered.get(i, 0) > moment.index}:
-                self.still_owed.append(_ndcg(order, owed))
         if moment.chased_next is not None:
             self.chases.append(_place(list(dict.fromkeys(follow_ups[:TOP])), moment.chased_next))
 
@@ -75,7 +70,6 @@ _SAMPLES: dict[str, Callable[[Tally], list[float]]] = {
     "next_top3": lambda t: [float(place <= 3) for place in t.places.values()],
     "backlog_ndcg": lambda t: t.backlog,
     "arrival_auc": lambda t: auc(t.outcomes(), ANSWERS_FOR_AUC),
-    "still_owed_ndcg": lambda t: t.still_owed,
     "follow_up_mrr": lambda t: [1 / place for place in t.chases],
     "first_50_mrr": _early_mrr,
     "first_50_auc": lambda t: auc(t.outcomes(t.end_of_start() + 1)),

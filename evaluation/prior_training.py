@@ -6,30 +6,34 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ..models.learning import arrival, departure
+from ..models.learning import arrival, chasing
 from ..models.learning.feature import Feature
 from ..models.learning.prior import Floats, Prior, Stage
-from ..models.mail.text import digest
-from ..models.rankers import standing
+from ..models.mail.words import digest
+from ..models.rankers import waiting
+from ..models.rankers.appraisal import UNSCORED
 from .fitting import Shape, fit, list_loss, log_loss, predict
-from .recording import Recording
+from .recording import Recording, Snapshot
+from .truth import Truth
 
 LEFT_OUT = frozenset({"mosr", "social importance", "clusters and LSPR", "svm"})
 """Groups of features that do not help on unseen mailboxes, as the ablation shows."""
 NEED_TRAINER = frozenset({"social importance", "clusters and LSPR", "svm"})
 GROUPS = [
     group
-    for group in dict.fromkeys(f.group for f in (*arrival.FEATURES, *standing.FEATURES))
+    for group in dict.fromkeys(f.group for f in (*arrival.FEATURES, *waiting.FEATURES))
     if group != "arrival"
 ]
 
 ARRIVAL = Shape(hidden=16, decay=1e-2, hidden_decay=5e-3)
-STANDING = Shape(outputs=2, hidden=12, decay=3e-3, hidden_decay=1.5e-2, steps=80)
+WAITING = Shape(hidden=12, decay=3e-3, hidden_decay=1.5e-2, steps=80)
 FOLLOW_UP = Shape(decay=1e-3)
 NEGATIVES_KEPT = 1 / 3
 HEADERS_ONLY_SHARE = 0.15
 BACKLOG_WEIGHT = 0.7
-PROBABILITY_WEIGHT = 10.0
+PROBABILITY_WEIGHT = 3.0
+SHARPNESS = 1.5
+"""How much more decisive the choice of the next answer is than the chance of any answer."""
 LEAST_ANSWERS = 20
 
 
@@ -50,7 +54,7 @@ def train_prior(recordings: Sequence[Recording], without: Collection[str] = LEFT
     return Prior(
         trained_on=sorted({fingerprint(r.truth.events[0].user) for r in recordings}),
         arrival=first,
-        standing=_standing_stage(recordings, first, without),
+        waiting=_waiting_stage(recordings, first, without),
         follow_up=_follow_up_stage(recordings, without),
     )
 
@@ -111,58 +115,61 @@ def _arrival_stage(recordings: Sequence[Recording], without: Collection[str]) ->
 
 
 def _follow_up_stage(recordings: Sequence[Recording], without: Collection[str]) -> Stage:
-    names = _kept(departure.FEATURES, without)
-    columns = columns_of(departure.FEATURES, names)
+    names = _kept(chasing.FEATURES, without)
+    columns = columns_of(chasing.FEATURES, names)
     rows = [
-        (recording.departures[index][columns], chased, mailbox_weight(recording))
+        (recording.sent[index][columns], chased, mailbox_weight(recording))
         for recording in recordings
         for index, chased in recording.truth.chased.items()
-        if index in recording.departures
+        if index in recording.sent
     ]
     return _fit_chance(names, rows, FOLLOW_UP) if rows else Stage({}, [-3.0], [], [])
 
 
-def _standing_stage(
+def _waiting_stage(
     recordings: Sequence[Recording], first: Stage, without: Collection[str]
 ) -> Stage:
-    """One output learns the order within each judged list, the other the change in log-odds."""
-    names = _kept(standing.FEATURES, without)
-    place = {feature.name: index for index, feature in enumerate(standing.FEATURES)}
+    """One change in log-odds must give both the chance of an answer and each list's order."""
+    names = _kept(waiting.FEATURES, without)
+    (place,) = columns_of(waiting.FEATURES, ["score"])
     first_columns = columns_of(arrival.FEATURES, first.inputs)
     blocks: list[Floats] = []
     lessons: list[Floats] = []
     for recording in recordings:
-        truth, weight = recording.truth, mailbox_weight(recording)
         arrived = np.array(list(recording.arrivals.values()))[:, first_columns]
-        score = dict(zip(recording.arrivals, predict(first, arrived)[:, 0].tolist(), strict=True))
+        scores = predict(first, arrived)[:, 0] + list(recording.adjustments.values())
+        score = dict(zip(recording.arrivals, scores.tolist(), strict=True))
         for snapshot in recording.snapshots:
-            values, now = snapshot.values.copy(), snapshot.index
-            values[:, place["score"]] = [score[chain[-1]] for chain in snapshot.messages]
-            values[:, place["earlier_score"]] = [
-                max([standing.NO_EARLIER, *(score[index] for index in chain[:-1])])
-                for chain in snapshot.messages
-            ]
-            topics = np.array([truth.topics[chain[-1]] for chain in snapshot.messages])
-            target = np.zeros(len(values))
-            if moment := truth.moments.get(now):
-                following, owed = topics == moment.answered_next, np.isin(topics, list(moment.owed))
-                target += following / max(1, following.sum())
-                target += BACKLOG_WEIGHT * owed / max(1, owed.sum())
-            will = [any(truth.answered.get(i, 0) > now for i in c) for c in snapshot.messages]
-            at_work = np.array([chain[-1] in truth.arrivals for chain in snapshot.messages])
-            calibrates = snapshot.sampled * at_work * (values[:, place["just_came"]] == 0)
+            values = snapshot.values.copy()
+            values[:, place] = [max(score.get(i, UNSCORED) for i in m) for m in snapshot.messages]
             blocks.append(values)
-            lessons.append(np.column_stack([target * weight, will, calibrates * weight]))
+            lessons.append(_lesson(recording.truth, snapshot) * mailbox_weight(recording))
 
     values = np.concatenate(blocks)
     starts = np.cumsum([0, *map(len, blocks[:-1])])
-    targets, labels, weights = np.concatenate(lessons).T.copy()
+    targets, answered, weights = np.concatenate(lessons).T.copy()
+    labels = answered > 0
     targets /= targets.sum() or 1
     weights *= PROBABILITY_WEIGHT / (weights.sum() or 1)
 
     def loss(outputs: Floats) -> tuple[float, Floats]:
-        chance = log_loss(values[:, place["score"]] + outputs[:, 0], labels, weights)
-        order = list_loss(outputs[:, 1], starts, targets)
-        return chance[0] + order[0], np.column_stack([chance[1], order[1]])
+        log_odds = values[:, place] + outputs[:, 0]
+        chance = log_loss(log_odds, labels, weights)
+        order = list_loss(SHARPNESS * log_odds, starts, targets)
+        return chance[0] + order[0], (chance[1] + SHARPNESS * order[1])[:, None]
 
-    return fit(names, values[:, columns_of(standing.FEATURES, names)], loss, STANDING)
+    return fit(names, values[:, columns_of(waiting.FEATURES, names)], loss, WAITING)
+
+
+def _lesson(truth: Truth, snapshot: Snapshot) -> Floats:
+    """For each item: its share of the target, whether it gets an answer, and if that counts."""
+    messages, now = snapshot.messages, snapshot.index
+    target = np.zeros(len(messages))
+    if not snapshot.on_arrival and (moment := truth.moments.get(now)):
+        topics = np.array([truth.topics[each[-1]] for each in messages])
+        following, owed = topics == moment.answered_next, np.isin(topics, list(moment.owed))
+        target += following / max(1, following.sum())
+        target += BACKLOG_WEIGHT * owed / max(1, owed.sum())
+    will = [any(truth.answered.get(index, 0) > now for index in each) for each in messages]
+    at_work = np.array([each[-1] in truth.arrivals for each in messages])
+    return np.column_stack([target, will, at_work * (snapshot.on_arrival or snapshot.sampled)])

@@ -1,36 +1,37 @@
 """Every feature that the core computes on a mailbox, beside what the user went on to do."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+import msgspec
 import numpy as np
 
-from ..models.learning import arrival, departure
-from ..models.learning.learner import Learner, Verdict
+from ..models.learning import arrival, chasing
+from ..models.learning.context import Context
 from ..models.learning.prior import Floats, Prior, Stage
-from ..models.learning.situation import Arrival, Departure
+from ..models.learning.scorer import Scored, Scorer, adjustment
+from ..models.mail.reading import message_key
 from ..models.mailbox import Mailbox
-from ..models.rankers import standing
+from ..models.rankers import waiting
+from ..models.rankers.open_items import OpenItems
 from ..models.settings import Settings
 from .playback import play
 from .truth import Truth
 
-SAMPLED = 32
+SAMPLED = 64
 """Lists are also recorded this often, whatever follows, to calibrate the probability."""
-
-_BLANK = Prior(
-    [], Stage({}, [-3.0], [], []), Stage({}, [0.0, 0.0], [], []), Stage({}, [-3.0], [], [])
-)
+_BLANK = Prior([], *(Stage({}, [bias], [], []) for bias in (-3.0, 0.0, -3.0)))
 
 
 @dataclass
 class Snapshot:
-    """The waiting conversations at one moment, newest first."""
+    """The `reply` items at one moment, newest first."""
 
     index: int
     values: Floats
-    messages: list[list[int]]
-    """For each conversation, the indexes of its waiting messages, the newest last."""
+    messages: list[tuple[int, int]]
+    """For each item, the indexes of the message that holds it and of its newest."""
+    on_arrival: bool = False
+    """It has only the item that has just come."""
 
     @property
     def sampled(self) -> bool:
@@ -42,47 +43,63 @@ class Recording:
     truth: Truth
     arrivals: dict[int, Floats] = field(default_factory=dict)
     tokens: dict[int, bytes] = field(default_factory=dict)
-    departures: dict[int, Floats] = field(default_factory=dict)
+    adjustments: dict[int, float] = field(default_factory=dict)
+    sent: dict[int, Floats] = field(default_factory=dict)
     snapshots: list[Snapshot] = field(default_factory=list)
 
 
-class _Recorder(Learner):
-    def __init__(self, box: Mailbox, recording: Recording) -> None:
-        super().__init__(box.memory, _BLANK)
-        self.recording = recording
-        self.index = 0
+class _Recorder(Scorer):
+    """It notes a message's features when that is first scored."""
 
-    def arrive(self, situation: Arrival) -> Verdict:
-        values = [feature.compute(situation) for feature in arrival.FEATURES]
-        self.recording.arrivals[self.index] = np.array(values, np.float64)
-        self.recording.tokens[self.index] = situation.tokens
-        return Verdict(0.0, [], 0.0, b"")
+    def __init__(self, recording: Recording, index_of: dict[int, int]) -> None:
+        super().__init__(_BLANK)
+        self._recording, self._index_of = recording, index_of
 
-    def depart(self, situation: Departure) -> tuple[float, list[str]]:
-        values = [feature.compute(situation) for feature in departure.FEATURES]
-        self.recording.departures[self.index] = np.array(values, np.float64)
+    def received(self, context: Context, wording: float) -> Scored:
+        recording, index = self._recording, self._index_of.get(context.mail.key)
+        if index is not None and index not in recording.arrivals:
+            values = [feature.compute(context) for feature in arrival.FEATURES]
+            recording.arrivals[index] = np.array(values, np.float64)
+            recording.tokens[index] = context.tokens
+            recording.adjustments[index] = adjustment(context.mail, wording)
+        return 0.0, []
+
+    def sent(self, context: Context) -> Scored:
+        values = np.array([feature.compute(context) for feature in chasing.FEATURES], np.float64)
+        if (index := self._index_of.get(context.mail.key)) is not None:
+            self._recording.sent.setdefault(index, values)
         return 0.0, []
 
 
 def record(truth: Truth, settings: Settings, training: bool) -> Recording:
     """Without `training`, the features that come from the trainer's model are constant."""
-    box = Mailbox(truth.events[0].user, replace(settings, ranker="newest"), prior=_BLANK)
     recording = Recording(truth)
-    box.learner = recorder = _Recorder(box, recording)
-    members: dict[int, list[int]] = defaultdict(list)
-    chains: dict[str, list[int]] = {}
-    for index in play(box, truth.events, training):
-        recorder.index = index + 1
-        if index in recording.arrivals:
-            for conversation in box.memory.replies.changed:
-                item = box.memory.replies.get(conversation)
-                if item and item.id == truth.mail[index].id:
-                    members[conversation].append(index)
-                    chains[item.id] = members[conversation][-item.count :]
-        box.memory.changes()
+    index_of = {message_key(mail.id): index for index, mail in reversed(truth.mail.items())}
+    box = Mailbox(truth.events[0].user, _as_mosr(settings), scorer=_Recorder(recording, index_of))
+    for index in play(box, truth.events, training, truth.read):
         moment = truth.moments.get(index)
-        judged = moment and (moment.answered_next or moment.owed)
-        if (judged or index % SAMPLED == 0) and (items := box.replies.current()):
-            values = standing.columns(standing.FEATURES, standing.Standing(box, items))
-            recording.snapshots.append(Snapshot(index, values, [chains[i.id] for i in items]))
+        whole = index % SAMPLED == 0 or bool(moment and (moment.answered_next or moment.owed))
+        if not (whole or index in truth.arrivals):
+            continue
+        items = OpenItems([box.view()], settings)
+        replies = (items.of.follow_up == 0).nonzero()[0]
+        if not len(replies):
+            continue
+        values = waiting.columns(waiting.FEATURES, waiting.Waiting(items))[replies]
+        messages = [
+            (
+                index_of[message_key(msgspec.json.decode(item.face)["id"])],
+                index_of.get(item.newest, 0),
+            )
+            for item in items.items(replies if whole else replies[:1])
+        ]
+        if whole:
+            recording.snapshots.append(Snapshot(index, values, messages))
+        if messages[0][1] == index and index in truth.arrivals:
+            recording.snapshots.append(Snapshot(index, values[:1].copy(), messages[:1], True))
     return recording
+
+
+def _as_mosr(settings: Settings) -> Settings:
+    """MOSR learns only while it is the ranker, and the rest of the state is the same under any."""
+    return replace(settings, ranker="mosr")

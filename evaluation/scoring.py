@@ -1,11 +1,14 @@
 """Scores the product's own rankers, on the lists that the core really gives."""
 
 from dataclasses import replace
+from functools import lru_cache
+
+import msgspec
 
 from ..models.learning.prior import Prior
+from ..models.learning.scorer import Scorer
 from ..models.mailbox import Mailbox
-from ..models.rankers.listing import RANKERS, ordered
-from ..models.rankers.ranker import Ranker
+from ..models.rankers.listing import Listing
 from ..models.settings import RankerName, Settings
 from .figures import TOP, Tally
 from .playback import play
@@ -16,26 +19,31 @@ def score(
     truth: Truth, settings: Settings, prior: Prior, names: list[RankerName], training: bool
 ) -> dict[RankerName, Tally]:
     """Play the mailbox once. Every list is taken before the event that judges it is applied."""
-    box = Mailbox(truth.events[0].user, replace(settings, ranker="newest"), prior=prior)
-    rankers: dict[RankerName, Ranker] = {name: RANKERS[name](box) for name in names}
+    # MOSR learns only while it is the ranker, and the rest of the state is the same under any.
+    kept = replace(settings, ranker="mosr" if "mosr" in names else names[0])
+    box = Mailbox(truth.events[0].user, kept, scorer=Scorer(prior))
+    rankers = {name: replace(settings, ranker=name) for name in names}
     tallies: dict[RankerName, Tally] = {name: Tally(truth) for name in names}
     topic = truth.topic_by_id
-    for index in play(box, truth.events, training):
+    for index in play(box, truth.events, training, truth.read):
         moment = truth.moments.get(index)
         if not (moment or index in truth.arrivals):
             continue
-        waiting = box.replies.current()
-        for name, ranker in rankers.items():
-            replies = ordered(box, waiting, ranker.replies)[:TOP]
+        for name in names:
+            listing = Listing([box.view()], rankers[name], prior)
+            follow_up = listing.open.of.follow_up[listing.order] > 0
+            replies = listing.order[~follow_up][:TOP]
+            ids = [_id_of(item.face) for item in listing.open.items(replies)]
             if index in truth.arrivals:
-                arrived = truth.mail[index].id
-                chances = (chance for _, chance, _, item in replies if item.id == arrived)
-                tallies[name].arrivals[index] = round(next(chances, 0.0), 6)
+                chances = dict(zip(ids, listing.scores.probability[replies].tolist(), strict=True))
+                tallies[name].arrivals[index] = round(chances.get(truth.mail[index].id, 0.0), 6)
             if moment:
-                due = box.follow_ups.current() if moment.chased_next is not None else []
-                tallies[name].judge(
-                    moment,
-                    [topic[item.id] for *_, item in replies],
-                    [topic[item.id] for *_, item in ordered(box, due, ranker.follow_ups)],
-                )
+                waits = listing.open.items(listing.order[follow_up])
+                follow_ups = [topic[_id_of(item.face)] for item in waits]
+                tallies[name].judge(moment, [topic[id_] for id_ in ids], follow_ups)
     return tallies
+
+
+@lru_cache(1 << 12)
+def _id_of(face: bytes) -> str:
+    return msgspec.json.decode(face)["id"]

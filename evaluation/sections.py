@@ -9,7 +9,7 @@ from .figures import NAMES, Tally, figure, interval
 from .folds import Corpus
 from .prior_training import GROUPS, LEFT_OUT
 from .results import Cell, Plot, Section, Series, Table
-from .study import KEEPING_ANSWERED, NEWEST_FIRST, Study
+from .study import NEWEST_FIRST, Study
 
 BINS = [0, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 1.0]
 _FIGURES = (
@@ -23,16 +23,12 @@ def comparison(study: Study, corpus: Corpus) -> Section:
     results = study.compare(corpus)
     ours = results["adaptive"]
     answers = sum(len(tally.places) for tally in ours)
-    ranked = {
-        name: tallies
-        for name, tallies in results.items()
-        if name not in ("newest", KEEPING_ANSWERED)
-    }
+    ranked = {name: tallies for name, tallies in results.items() if name != "newest"}
     orders = [f"{name}: {order}" for (of, name), order in study.orders.items() if of == corpus.name]
     study.progress(f"Headers only on {corpus.name}")
     headers_only = study.adaptive(corpus, bodies=False)
     calibration = _calibration(ours)
-    extra = ("backlog_ndcg", "still_owed_ndcg", "first_50_mrr", "first_50_auc")
+    extra = ("first_50_mrr", "first_50_auc")
     return Section(
         corpus.name,
         f"{len(ours)} mailboxes and {answers:,} answers. {corpus.method} {_FIGURES}",
@@ -71,16 +67,13 @@ def comparison(study: Study, corpus: Corpus) -> Section:
                 [_row("with bodies", ours), _row("without", headers_only)],
             ),
             Table(
-                "Mail still owed, and a new user's first 50 messages",
+                "A new user's first 50 messages",
                 ["ranker", *extra],
                 [
                     _row(name, tallies, extra)
                     for name, tallies in results.items()
                     if name != "newest"
                 ],
-                "backlog_ndcg also counts mail that was already answered under a changed subject. "
-                "Only newest first, and the row that says so, still list such mail. "
-                "still_owed_ndcg does not count it.",
             ),
             Table(
                 "Follow-ups",

@@ -21,7 +21,6 @@ from .scoring import score
 from .truth import Truth
 
 NEWEST_FIRST = "newest first"
-KEEPING_ANSWERED = "MS-LR, keeping answered mail"
 OWN_RANKERS: list[RankerName] = ["adaptive", "mosr", "svm", "newest"]
 Results = dict[str, list[Tally]]
 
@@ -71,8 +70,6 @@ class Study:
         for name, chances in self._baselines(corpus).items():
             scored = list(zip(corpus.scored, chances, strict=True))
             self.orders[corpus.name, name], results[name] = best_order(scored)
-            if name == "MS-LR":
-                _, results[KEEPING_ANSWERED] = best_order(scored, by_subject=True)
         return results
 
     def adaptive(

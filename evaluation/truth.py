@@ -7,9 +7,11 @@ no such header it must be a "Re:" with the same subject, addressed to that messa
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..models.contract.events import Event, Message
-from ..models.inbox.people import canonical
+from ..models.inbox.intake import Mail, read_all
+from ..models.mail.addresses import canonical
 from ..models.settings import DAY
 
 SPAN = 7 * DAY
@@ -58,11 +60,10 @@ class Truth:
         }
         """Mail that came while the user was around, and whether it got an answer."""
 
-    def unanswered(self, moment: Moment) -> list[int]:
-        """The waiting mail, less any whose conversation was answered under another subject."""
-        answers = ((i, self.answered.get(i, len(self.times))) for i in reversed(moment.waiting))
-        closed = {self.topics[i]: answer for i, answer in answers if answer <= moment.index}
-        return [i for i in moment.waiting if i > closed.get(self.topics[i], -1)]
+    @cached_property
+    def read(self) -> list[Mail | None]:
+        """What the core makes of each event, kept because a study plays a mailbox many times."""
+        return read_all(self.events)
 
     def _find_answers(self) -> None:
         waiting: list[int] = []
@@ -78,7 +79,8 @@ class Truth:
             elif message and (parent := self._parent(index, waiting)) is not None:
                 self.answered[parent] = index
                 self.moments[index - 1] = Moment(index - 1, before, self.topics[parent])
-                waiting = [i for i in waiting if self.topics[i] != self.topics[index]]
+                closed = self.topics[index], self.topics[parent]
+                waiting = [i for i in waiting if self.topics[i] not in closed]
         for moment in day_ends:
             if owed := {self.topics[i] for i in moment.waiting if i in self.answered}:
                 self.moments.setdefault(moment.index, moment).owed = owed

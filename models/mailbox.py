@@ -1,220 +1,358 @@
-"""The one core: a mailbox takes an event and gives a list."""
+"""The one core: a mailbox takes events and gives a list. This file only wires the stages."""
 
-from datetime import datetime
+from typing import Any
 
-from .contract.events import Action, Event, Label, Message, Profile, Rule, Trained, encode
-from .contract.ranking import Ranking
+import msgspec
+
+from .contract.events import Action, Event, Label, Message, Profile, Rule, Trained
+from .contract.ranking import Ranking, ShelvedItem
+from .contract.status import Status
+from .contract.verdict import Verdict
+from .graph.network import Network
 from .graph.personal import Graph
-from .inbox import clock, feedback, intake
-from .inbox.candidates import CandidateSet
-from .inbox.conversations import Conversations
-from .inbox.people import People
-from .learning.habits import Habits
+from .inbox import filing, repeats
+from .inbox.clock import Clock
+from .inbox.conversations import Conversations, Thread
+from .inbox.filing import Draft
+from .inbox.intake import Mail, read_all
+from .inbox.items import MAX_OPEN, Items, item_key
+from .inbox.obligations import account_of
+from .inbox.people import People, key_of
+from .inbox.rules import Rules
+from .learning import senders
+from .learning.context import Papers
+from .learning.history import History, diligence
 from .learning.learner import Learner
-from .learning.outcomes import Outcomes
-from .learning.pep.inputs import Example, Network
 from .learning.pep.model import Model
-from .learning.prior import Prior, load
-from .mail.message import Mail, message_key
-from .mail.text import digest
-from .rankers import listing
+from .learning.pep.serving import Models
+from .learning.prior import load
+from .learning.scorer import Scorer
+from .mail.reading import message_key
+from .rankers import export, quality
+from .rankers.appraisal import Appraiser
+from .rankers.listing import Listing
+from .rankers.lookups import Lookups
 from .rankers.mosr.recommender import Recommender
-from .rankers.status import Status, status
+from .rankers.open_items import OpenItems, View
+from .rankers.status import status
+from .rankers.upkeep import Upkeep, threads_of
 from .settings import DAY, HOUR, Settings
-from .tables.memory import Memory
+from .tables.pages import Pages
+from .tables.rows import Example, Filed, Mark
 
-LABEL_WINDOW = 5.0
-"""Seconds from a label until its window closes, plus one for each earlier label."""
+LATE = HOUR
+"""Mail that is this far behind the clock is history, which earlier scores did not know."""
+RESCORE_SHARE = 20
+"""Open items are scored again once one message in this many has come late since."""
+BOUNCE_WITHIN = 5 * DAY
 
 
 class Mailbox:
-    """One user. Its state depends only on the events that it has taken, and their order."""
+    """One user. Its state depends only on the events that it has taken, and their order.
+
+    Any call may raise `Missing` if `pages` is not whole. After that or any other error, roll the
+    pages back and make a new mailbox of them.
+    """
 
     def __init__(
         self,
         user: str,
         settings: Settings,
-        memory: Memory | None = None,
-        prior: Prior | None = None,
+        pages: Pages | None = None,
+        scorer: Scorer | None = None,
     ) -> None:
         self.user, self.settings = user, settings
-        self.memory = memory = memory or Memory()
-        self.prior = prior or load(settings.prior)
-        self.model: Model | None = None
-        self.people = People(user, memory)
-        self.graph = Graph(self.people.me, memory, settings)
-        self.conversations = Conversations(self.people.me, memory)
-        self.replies = CandidateSet(memory.replies, memory)
-        self.follow_ups = CandidateSet(memory.follow_ups, memory)
-        self.habits = Habits(memory, settings)
-        self.mosr = Recommender(memory, self.people, self.graph, settings)
-        self.learner = Learner(memory, self.prior)
-        self.outcomes = Outcomes(memory, self.habits, self.learner, settings)
-        self.ranker = listing.RANKERS[settings.ranker](self)
+        self.pages = pages = pages or Pages()
+        scorer = scorer or Scorer(load(settings.prior))
+        self.prior = scorer.prior
+        self._clock = Clock(pages, settings)
+        self.head = head = self._clock.head
+        self.people = people = People(user, pages)
+        self.graph = Graph(people.me, pages, settings)
+        self.items = Items(pages, settings)
+        self.conversations = Conversations(pages, people, self.items.is_held_by)
+        self.rules = Rules(pages, people)
+        self.history = History(pages, people)
+        self.models = Models(pages, head)
+        self.mosr = Recommender(pages, head, people, self.history, self.graph, settings)
+        self._learner = Learner(pages, self.history)
+        papers = Papers(self.models.serving, self.mosr.closeness)
+        appraiser = Appraiser(
+            settings, people, self.rules, self.history, self._learner, scorer, papers
+        )
+        self._upkeep = Upkeep(self.items, appraiser, self.rules, head, settings)
+        self._lookups = Lookups(self.conversations, appraiser, people, settings, self.prior)
 
     @property
     def clock(self) -> float:
-        return self.memory.head.clock
+        return self.head.clock
 
     @property
     def sequence(self) -> int:
-        return self.memory.head.sequence
+        return self.head.sequence
 
     @property
     def windows(self) -> int:
         """How many windows have closed with something new for the trainer."""
-        return self.memory.head.windows
+        return self.head.windows
 
-    def apply(self, event: Event, now: float) -> bool:
-        """Take an event, and say whether it changed anything. `now` only exposes far-off dates.
+    @property
+    def model(self) -> Model | None:
+        return self.models.serving()
 
-        If this raises, the mailbox may be half changed and must be dropped.
+    def apply(self, event: Event, now: float, mail: Mail | None = None) -> bool:
+        """Take an event, and say whether it changed anything.
+
+        `now` is the real time, and `mail` is what `read_all` made of the event.
         """
         if event.type == "forget":
             raise ValueError("a forget is carried out by dropping the mailbox")
-        memory, head = self.memory, self.memory.head
-        time = event.time.timestamp()
-        believed = clock.is_believable(memory, time, now, event.type == "tick")
-        if not head.sequence and event.type in ("tick", "trained"):
+        clock, time = self._clock, event.time.timestamp()
+        if not self.sequence and event.type in ("tick", "trained"):
             return False
         if event.type == "tick":
-            if time <= head.clock or not believed:
+            if not clock.believes_tick(time, now):
                 return False
-        else:
-            key = _identity(event)
-            if clock.is_repeat(memory, key, time):
-                return False
-            clock.remember(memory, key, time if believed else head.clock)
-
-        leap, leap_message = head.leap, head.leap_message
-        head.leap, head.leap_message = 0.0, 0
-        if not believed:
-            head.leap, time = time, head.clock or now
-            head.leap_message = message_key(event.id) if isinstance(event, Message) else 0
-        elif leap_message and abs(time - leap) <= clock.LEAP:
-            self._redate(leap_message, min(leap, time))
-        self._advance(time)
-        self._take(event, time)
-        self._close_window()
-        head.sequence += 1
+        elif not self._is_new(event, time):
+            return False
+        if event.type != "trained":
+            key = message_key(event.id) if isinstance(event, Message) else 0
+            time, leapt = clock.date(time, now, key, idle=not self.items, tick=event.type == "tick")
+            self._advance(time, *leapt)
+        self._take(event, time, mail)
+        if clock.finish(getattr(event, "id", None)):
+            self.graph.age(self.clock)
         return True
 
+    def view(self) -> View:
+        history = self.history
+        return View(
+            self.user, self.head, history.activity, quality.QUALITY.get(self.pages),
+            self.items.all(), history.delay, diligence(history.activity, self.clock),
+            self.mosr.ranks,
+        )  # fmt: skip
+
+    def listing(self) -> Listing:
+        return Listing([self.view()], self.settings, self.prior)
+
     def ranking(self, top: int | None = None) -> Ranking:
-        return listing.ranking(self, top or self.settings.top)
+        return Ranking.model_validate_json(self.listing().records(top)[0])
+
+    def verdict(self, event: Message) -> Verdict:
+        """On a message that the mailbox has taken."""
+        return self._lookups.verdict(self.view(), event, message_key(event.id))
+
+    def shelved(self) -> list[ShelvedItem]:
+        """Closed and snoozed items, the latest first."""
+        return self._lookups.shelved(self.view())
 
     def status(self) -> Status:
-        return status(self)
-
-    def deadline(self) -> float | None:
-        """The next time at which a tick would change the list or close a window."""
-        head, expires = self.memory.head, self.ranker.expires
-        times = [head.window_end] if head.untrained else []
-        for table in (self.memory.replies, self.memory.follow_ups):
-            times += [i.due if i.due > head.clock else expires(i) + 1 for i in table.values()]
-        return min((time for time in times if time > head.clock), default=None)
+        items = OpenItems([self.view()], self.settings)
+        return status(items, self.rules.listed(), self.network(), self.model, self.mosr.state)
 
     def network(self) -> Network:
-        return self.graph.network()
+        return self.graph.edges.network()
 
     def examples(self) -> list[Example]:
-        """Recent received mail, oldest first."""
-        return sorted(self.memory.examples.values(), key=lambda example: example.time)
+        return self._learner.examples(self.clock)
 
-    def adopt(self, model: Model | None) -> None:
-        """Serve a new model, and give waiting mail its levels."""
-        self.model = model
-        for key, item in list(self.memory.replies.items()):
-            example = self.memory.examples.get(item.message)
-            level = self.svm_level(example.sender, example.tokens) if example else item.level
-            if level != item.level:
-                item.level = level
-                self.memory.replies.put(key, item)
+    def export(self) -> dict[str, Any]:
+        """All that is kept, as plain data."""
+        return {
+            "status": self.status().model_dump(mode="json"),
+            "ranking": self.ranking(MAX_OPEN).model_dump(mode="json"),
+            "shelved": [item.model_dump(mode="json") for item in self.shelved()],
+            **export.tables(self.pages, self.network(), self.model),
+        }
 
-    def svm_level(self, sender: str, tokens: bytes) -> int:
-        """1 to 5, or 0 without a model that can tell."""
-        if self.model is None:
-            return 0
-        return self.model.level(sender, tokens, *self.graph.degrees(sender)) or 0
+    def adopt(self, model: Model) -> None:
+        """Serve a model that was trained in this process."""
+        self.models.add(model)
+        self._adopt(model.version)
 
-    def _take(self, event: Event, time: float) -> None:
-        head = self.memory.head
-        head.last_event_id = getattr(event, "id", head.last_event_id)
+    def review(self, subjects: list[int] | None = None, rescore: bool = False) -> None:
+        """Work out the open items afresh, under these subjects or under all."""
+        recent = self.clock - self.settings.need_days * DAY
+
+        def wanted(filed: Filed) -> bool:
+            doubted = rescore and filed.category != filed.sort and filed.time > recent
+            return doubted or self.items.is_held_by(filed.key)
+
+        for subject, thread in list(threads_of(self.conversations, subjects, wanted)):
+            for filed in thread if rescore else ():
+                if filed.cues:
+                    filed.score = None
+                    filed.category = senders.category_of(filed, thread, self.history, self.people)
+            self._settle(subject, thread)
+
+    def _is_new(self, event: Event, time: float) -> bool:
+        return time >= self.head.horizon and repeats.remember(self.pages, repeats.identity(event))
+
+    def _advance(self, time: float, message: int = 0, its_time: float = 0.0) -> None:
+        """`message` was dated too far ahead to believe, and now turns out to have been right."""
+        if message and (found := self.conversations.find(message)):
+            self.conversations.redate(*found, its_time)
+            self._settle(found[0], self.conversations.thread(found[0], found[1].thread))
+        ended = self._clock.advance(time, self.people.zone)
+        if ended is not None:
+            self._upkeep.expire()
+            if self.settings.ranker == "mosr":
+                self.mosr.end_day(ended)
+
+    def _take(self, event: Event, time: float, mail: Mail | None) -> None:
         match event:
             case Message():
-                self._take_mail(Mail(event, time, self.people), event)
+                mail = mail or read_all([event])[0]
+                assert mail is not None
+                self._take_mail(mail, time)
             case Action():
-                until = event.until.timestamp() if event.until else 0.0
-                feedback.apply(self, message_key(event.id), event.action, until)
-                self.outcomes.user_acted(time)
+                # A snooze is as long as it says, even if its own time was not believed.
+                until = event.until and time + (event.until - event.time).total_seconds()
+                self._mark(message_key(event.id), Mark(time, event.action, until or 0, event.kind))
+                self.history.acted(time)
             case Label():
-                feedback.apply(self, message_key(event.id), feedback.LABEL, float(event.level))
-                wait = min(HOUR, LABEL_WINDOW + head.labels)
-                head.window_end = min(head.window_end, head.clock + wait)
-                head.labels += 1
+                self._clock.took_label(self.history.activity.labels)
+                self.history.acted(time, labelled=True)
+                self._mark(message_key(event.id), Mark(time, "label", event.level))
             case Rule():
-                sender = self.people.person(event.sender)
-                if time >= self.memory.rules.get(sender, ("none", 0.0))[1]:
-                    self.memory.rules.put(sender, (event.rule, time))
+                self.rules.set(event.sender, event.rule, time)
+                self._upkeep.apply_rules()
             case Profile():
                 self.people.declare(event, time)
-                for key, item in list(self.memory.replies.items()):
-                    if self.people.person(item.contact) == self.people.me:
-                        self.memory.replies.drop(key)
+                self.review(sorted({item.subject for item in self.items.all()}))
             case Trained():
-                self.adopt(self.model)
+                if event.version != self.head.model and self.models.read(event.version):
+                    self._adopt(event.version)
 
-    def _take_mail(self, mail: Mail, event: Message) -> None:
-        automatic = mail.is_automatic_answer or self.conversations.is_receipt(mail)
-        if automatic or (mail.own and mail.is_generated):
+    def _take_mail(self, mail: Mail, time: float) -> None:
+        reading, people, history = mail.reading, self.people, self.history
+        own = filing.is_own(reading, people)
+        if filing.is_automatic(mail, own, self.conversations):
             return
-        self.memory.head.untrained = True
-        if not mail.own:
-            intake.receive(self, mail)
-            return
-        if mail.display_name and self.people.person(event.sender) == self.people.me:
-            self.people.learn_own_name(mail.display_name)
-        intake.send(self, mail)
+        if twin := self.conversations.find(reading.key):
+            if own:  # the copy that a list or a Bcc brought back, or a claim to another's id
+                return
+            if twin[1].own:
+                mail = Mail(msgspec.structs.replace(reading, key=reading.key ^ 2), mail.meaning)
+        contact = history.contact(people.person(reading.author))
+        if own and people.person(reading.author) == people.me:
+            people.learn_own_name(reading.name)
+        elif not (own or contact.received or reading.forged or reading.author != reading.sender):
+            self._meet(mail, contact.address)
+        new = filing.draft(mail, time, own, people, correspondent=contact.sent > 0)
+        late = time < self.clock - LATE
+        if new.filed.role == "bounce":
+            self._take_bounce(new)
+        elif own:
+            self._take_sent(new, late)
+        else:
+            self._take_received(new)
+        self._clock.took_mail(late)
+        self._catch_up(new.filed, late)
 
-    def _advance(self, time: float) -> None:
-        head, zone = self.memory.head, self.people.zone
-        if time <= head.clock:
-            return
-        if not head.clock:
-            head.started, head.window_end = time, time + self._window_length(time)
-        head.clock = time
-        offset = zone and datetime.fromtimestamp(time, zone).utcoffset()
-        day = int((time + (offset.total_seconds() if offset else 0)) // DAY)
-        if day > head.day:
-            self.mosr.end_day(head.day)
-            head.day = day
-            self.replies.expire()
-            for item in self.follow_ups.expire():
-                intake.settle_follow_up(self, item, chased=False)
+    def _meet(self, mail: Mail, address: str) -> None:
+        reading, people = mail.reading, self.people
+        if people.namesake(reading.name):
+            parent = self.conversations.find(reading.ancestors[0]) if reading.ancestors else None
+            private = parent and parent[1].own and parent[1].to_count + parent[1].cc_count == 1
+            answering = people.person(parent[1].address) if parent and private else ""
+            if people.meet(address, reading.name, "" if reading.list_id else answering):
+                self._upkeep.apply_rules()
 
-    def _close_window(self) -> None:
-        head = self.memory.head
-        if head.clock >= head.window_end:
-            head.windows += self.graph.age() | head.untrained
-            head.untrained = False
-            head.window_end = head.clock + self._window_length(head.clock)
+    def _take_received(self, new: Draft) -> None:
+        filed, people = new.filed, self.people
+        author = people.person(filed.address)
+        contact = self._learner.received(filed, author, new.tokens)
+        changed = self.conversations.file(new.subject, filed, key_of(contact.address))
+        thread = next(thread for _, thread in changed if any(m is filed for m in thread))
+        filed.category = senders.category_of(filed, thread, self.history, people)
+        if not filed.via and filed.category != "suspect":
+            people.note_name(author, filed.name, senders.trust_in(contact, people))
+        self.graph.add(author, new.recipients or [people.me], filed.time)
+        self._settle_all(changed, new)
 
-    def _window_length(self, time: float) -> float:
-        """A new user's windows start at a day and double, so their first model comes early."""
-        age = time - (self.memory.head.started or time)
-        return min(self.settings.window_days * DAY, max(DAY, age))
+    def _take_sent(self, new: Draft, late: bool) -> None:
+        filed, people = new.filed, self.people
+        others = [person for person in new.recipients if person != people.me]
+        counted = others[: filing.RECIPIENTS_KEPT]
+        if self.settings.ranker == "mosr" and not late:
+            self.mosr.writing_to(counted)
+        changed = self.conversations.file(new.subject, filed, key_of(people.person(filed.address)))
+        if not late:
+            self._measure(changed)
+        self.history.sent(filed, counted)
+        for person in counted[:3]:
+            people.note_name(person, self.history.contact(person).name, trust=2)
+        if others:
+            self.graph.add(people.me, others, filed.time)
+        self._settle_all(changed, new)
+        if filed.is_forward and (passed_on := self.conversations.forwarded(new.subject, filed)):
+            self._mark(passed_on, Mark(filed.time, "forwarded"))
 
-    def _redate(self, message: int, time: float) -> None:
-        """The leap was real, so the message that first showed it has only just come."""
-        for table in (self.memory.replies, self.memory.follow_ups):
-            for key, item in list(table.items()):
-                if item.message == message:
-                    shift = time - item.time
-                    item.time, item.due, item.expires = time, item.due + shift, item.expires + shift
-                    table.put(key, item)
+    def _take_bounce(self, new: Draft) -> None:
+        """Only that of the user's own message is listed: others are a forger's backscatter."""
+        filed, person = new.filed, self.people.person(new.filed.address)
+        wrote = self.history.contact(person).wrote
+        if not self.conversations.find(filed.parent):
+            filed.certain = any(0 <= filed.time - time <= BOUNCE_WITHIN for time in wrote)
+        file = self.conversations.file if filed.certain else self.conversations.file_bounce
+        self._settle_all(file(new.subject, filed, key_of(person)), new)
 
+    def _measure(self, changed: list[tuple[int, Thread]]) -> None:
+        """Call when a sent message is filed, and before it has closed anything."""
+        for _, thread in changed:
+            account = account_of(thread, self.people, self.settings)
+            for filed in reversed(thread):
+                item = self.items.get(item_key(filed.key, False))
+                if item and filed.key in account.settled and not filed.own:
+                    return quality.measure(self.pages, self.listing(), item)
 
-def _identity(event: Event) -> int:
-    """A message is known by its id, and anything else by all that it says."""
-    if isinstance(event, Message):
-        return digest(f"{event.type} {event.id.strip('<>')}")
-    return digest(encode(event).decode())
+    def _mark(self, key: int, mark: Mark) -> None:
+        conversations = self.conversations
+        found = conversations.find(key) or conversations.find(key, self.items.subject_of(key))
+        if found is None:
+            conversations.hold_mark(key, mark)
+        else:
+            conversations.mark(*found, mark)
+            self._settle(found[0], conversations.thread(found[0], found[1].thread))
+
+    def _settle_all(self, changed: list[tuple[int, Thread]], new: Draft) -> None:
+        for subject, thread in changed:
+            self._settle(subject, thread, new)
+        for subject in dict.fromkeys(subject for subject, _ in changed):
+            self.conversations.trim(subject)
+
+    def _settle(self, subject: int, thread: Thread, new: Draft | None = None) -> None:
+        """File, learn and list: what a conversation now owes, teaches and shows."""
+        account = account_of(thread, self.people, self.settings)
+        revised = self._learner.review(thread, account)
+        self._upkeep.update(subject, thread, account, new)
+        self.conversations.save(subject)
+        if revised:
+            self._clock.took_lesson()
+        for contact in revised:
+            if contact.rated:
+                self._upkeep.apply_rating(contact)
+
+    def _catch_up(self, filed: Filed, late: bool) -> None:
+        """Score again what was scored before its history came. It grows rarer as history grows."""
+        activity, waiting = self.history.activity, self.head.late
+        if waiting and (
+            waiting * RESCORE_SHARE >= activity.received + activity.sent
+            or (not late and waiting >= RESCORE_SHARE)
+        ):
+            self._clock.rescored()
+            self.review(rescore=True)
+        elif late:
+            contact = self.history.contact(self.history.author(filed))
+            messages = contact.received + contact.sent
+            if messages < 8 or messages.bit_count() == 1:
+                self.review(
+                    self._upkeep.subjects_with(key_of(contact.address), filed.time), rescore=True
+                )
+
+    def _adopt(self, version: int) -> None:
+        self.models.retire_before(version)
+        self._clock.took_model(version)
+        if self.history.activity.labels or self.settings.uses_papers:
+            self.review()

@@ -51,3 +51,13 @@ class Settings:
     mosr_reply_weight: float = setting(1.0, "MOSR's α1: the weight of reply timeliness.", 0, 1)
     mosr_follow_up_weight: float = setting(1.0, "MOSR's α2: that of follow-up timeliness.", 0, 1)
     mosr_unknown_level: int = setting(7, "MOSR's job level, from 1, where none is known.", 1)
+
+    @property
+    def uses_papers(self) -> bool:
+        """The papers' rankers need the model, or the whole graph, for every event."""
+        return self.ranker in ("mosr", "svm")
+
+    @property
+    def longest_keep(self) -> float:
+        """Days that mail which asks nothing may be listed, under this ranker or the default."""
+        return max(self.keep_days, self.mosr_window_days * (self.ranker == "mosr"))

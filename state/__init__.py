@@ -1,1 +1,1 @@
-"""A mailbox in Redis: keys, encoding, atomic writes and the format version."""
+"""Mailboxes at rest: one store interface, on Redis and on SQLite."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from .entry import Entry
 
-# Resident bytes of a mailbox, of each of its rows, and of each stored byte of its model.
-MAILBOX_BYTES = 15_000
-ROW_BYTES = 270
-MODEL_GROWTH = 3
+# Resident bytes of a mailbox, of each of its pages, and of each stored byte once it is decoded.
+MAILBOX_BYTES = 12_000
+PAGE_BYTES = 400
+GROWTH = 9
 
 
 class Cache:
@@ -39,7 +39,8 @@ class Cache:
 
     def put(self, entry: Entry) -> None:
         self.take(entry.user)
-        size = MAILBOX_BYTES + ROW_BYTES * entry.box.memory.size + MODEL_GROWTH * entry.model_bytes
+        stored = entry.pages.stored
+        size = MAILBOX_BYTES + PAGE_BYTES * len(stored) + GROWTH * sum(map(len, stored.values()))
         self._entries[entry.user] = entry, size
         self.bytes += size
         while self.bytes > self.limit_bytes:

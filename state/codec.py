@@ -1,15 +1,10 @@
-"""Stored bytes: MessagePack of plain data, with Zstandard over the large parts."""
+"""The version of the stored format, and what the service keeps beside a user's pages."""
 
-from collections.abc import Sequence
-from typing import Any
-
-import cramjam
 from msgspec import Struct, field, msgpack
 
-from ..models.learning.pep.model import Model
-from ..models.tables.memory import Memory, Patch
+from .errors import NewerFormat
 
-FORMAT = 1
+FORMAT = 2
 """Rises whenever an older release could no longer read what this one writes."""
 
 
@@ -34,8 +29,6 @@ class Header(Struct, array_like=True):
     clock: float = 0.0
     moved_at: float = 0.0
     """The wall time at which `clock` last moved."""
-    adopted: int = 0
-    """The version in the last `trained` event."""
 
     @property
     def partition(self) -> int | None:
@@ -45,26 +38,11 @@ class Header(Struct, array_like=True):
 
 encode = msgpack.Encoder().encode
 decode_header = msgpack.Decoder(Header).decode
-decode_patch = msgpack.Decoder(Patch).decode
-_decode_model = msgpack.Decoder(Model).decode
 
 
-def compress(data: bytes) -> bytes:
-    return bytes(cramjam.zstd.compress(data, level=1))
-
-
-def _decompress(data: bytes) -> Any:
-    return cramjam.zstd.decompress(data)
-
-
-def decode_log(log: Sequence[bytes]) -> Memory:
-    """A compressed snapshot, and the patches since."""
-    return Memory.restore(map(decode_patch, [_decompress(log[0]), *log[1:]]))
-
-
-def encode_model(model: Model) -> bytes:
-    return compress(encode(model))
-
-
-def decode_model(data: bytes) -> Model:
-    return _decode_model(_decompress(data))
+def check_format(stored: bytes | int | None) -> None:
+    if stored and int(stored) > FORMAT:
+        raise NewerFormat(
+            f"The stored state has format {int(stored)}, and this release reads up to "
+            f"{FORMAT}: upgrade inboxrank"
+        )

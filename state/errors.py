@@ -11,3 +11,6 @@ class NewerFormat(ServiceError):
 
 class Unreadable(ServiceError):
     """One user's stored state is damaged."""
+
+    def __init__(self, user: str) -> None:
+        super().__init__(f"The stored state of {user} is damaged: a forget event clears it")

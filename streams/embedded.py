@@ -5,11 +5,13 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
+from pathlib import Path
 from typing import Any, Self
 
 from ..models.contract.events import Event
 from ..models.settings import Settings
-from ..state.redis.store import Store
+from ..state.opening import open_store
+from ..state.store import Store
 from .connection import Connection
 from .kafka.app import attach, embedded_app
 from .kafka.records import Output, Record
@@ -28,7 +30,8 @@ class Embedded:
 
     `on_ranking` gets each published JSON record (None is a tombstone), and `on_rejected` each
     dead letter with its reason. An error in either ends the service, and is raised by the next
-    `publish` or `drain`. State is kept only if the connection names a Redis.
+    `publish` or `drain`. State is kept in the connection's Redis, or else in `state_dir`, or else
+    not at all.
     """
 
     store: Store
@@ -43,19 +46,23 @@ class Embedded:
         training: bool = True,
         ticks: bool = False,
         cache_mb: int = ProcessSettings.cache_mb,
+        state_dir: Path | None = None,
     ) -> None:
         self._mode = Mode(settings, every_event, training)
         self._connection = connection or Connection()
         self._publisher = _Callbacks(self, on_ranking, on_rejected)
-        self._ticks, self._cache_mb = ticks, cache_mb
+        self._ticks, self._cache_mb, self._state_dir = ticks, cache_mb, state_dir
         self._partition = -1 - secrets.randbelow(2**62)
         self._published = self._handled = 0
         self._moved = asyncio.Event()
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
-            self.store = await Store.open(self._connection.redis, self._connection.prefix)
+            self.store = await open_store(
+                self._connection.redis, self._connection.prefix, self._state_dir
+            )
             stack.push_async_callback(self.store.close)
+            await stack.enter_async_context(self.store.alone())
             retrying = Retry(PATIENCE_SECONDS)
             self._agent = Agent(self._mode, self.store, self._publisher, retrying, self._cache_mb)
             app = embedded_app()
@@ -137,6 +144,9 @@ class _Callbacks:
         if self._on_ranking:
             for output in outputs:
                 self._on_ranking(output.user, output.value)
+
+    async def announce(self, verdicts: Sequence[Output]) -> None:
+        raise NotImplementedError("verdicts go to a topic, and this service has none")
 
     async def inject(self, events: Sequence[tuple[Event, int | None]]) -> None:
         for event, _ in events:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from redis.exceptions import ResponseError
 
-from ..models.rankers.status import Status
+from ..models.contract.status import Status
 from ..models.settings import Settings
 from ..state.errors import ServiceError
 from ..state.redis.checkpoints import Checkpoints
 from ..state.redis.client import REDIS_ERRORS, Client, describe
 from ..state.redis.servers import address
-from ..state.redis.store import Store
+from ..state.redis.store import RedisStore
 from .connection import Connection
 from .kafka import layout, topics
 
@@ -93,12 +93,12 @@ async def _redis(
     unread: dict[int, range],
     report: Report,
 ) -> None:
-    store = await Store.open(connection.redis, connection.prefix)
+    store = await RedisStore.open(connection.redis, connection.prefix)
     try:
         report.redis = address(connection.redis or "")
         report.redis += " (cluster)" if store.client.clustered else ""
         report.missing += await _redis_risks(store.client)
-        saved = await Checkpoints(store).read(list(committed | unread))
+        saved = await Checkpoints(store.client, store.prefix).read(list(committed | unread))
         if report.lag:
             # No offset is committed for a transaction's marker, but the checkpoint passes it.
             report.lag -= sum(

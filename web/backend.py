@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from ..models.contract.events import Event
 from ..models.mailbox import Mailbox
 from ..models.settings import Settings
-from ..state.redis.store import Store
+from ..state.opening import open_store
+from ..state.store import Store
 from ..streams.client import Client, Update
 from ..streams.connection import Connection
 from .lists import Lists, Published
@@ -103,7 +104,7 @@ async def _on_kafka(settings: Settings, connection: Connection) -> AsyncIterator
     async def publish(events: Sequence[Event]) -> None:
         await asyncio.to_thread(client.publish_all, events)
 
-    store = await Store.open(connection.redis, connection.prefix)
+    store = await open_store(connection.redis, connection.prefix)
     try:
         with Client(connection, KAFKA_SECONDS) as client:
             # If the subscription fails, the group ends the server rather than let it go stale.

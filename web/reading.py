@@ -7,9 +7,9 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
 from ..models.contract.ranking import Ranking
+from ..models.contract.status import Status
 from ..models.learning.pep.contacts import ContactRecord, contact_records
 from ..models.mailbox import Mailbox
-from ..models.rankers.status import Status
 from .access import UNKNOWN, Owner, Service, SignedIn, stored
 
 router = APIRouter()

@@ -11,14 +11,14 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from ...models.learning.pep.inputs import TOKEN_SPACE
+from ...models.mail.tokens import TOKEN_SPACE
 from ...models.settings import DAY
 from ..recording import Recording
 from .inputs import Chances, dense, labels, words
 
 FEATURES = {
     "social": ("sender_rate", "received_from", "sent_to", "ever_written_to", "domain_rate"),
-    "content": ("in_to", "in_cc", "sole_recipient", "to_count", "only_by_list", "subject_rate"),
+    "content": ("in_to", "in_cc", "sole_recipient", "to_count", "only_by_list", "subject_seen"),
     "thread": ("is_reply", "is_forward", "user_took_part", "answers_user"),
 }
 _NAMES = [name for names in FEATURES.values() for name in names]

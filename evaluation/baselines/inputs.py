@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from ...models.learning import arrival
-from ...models.learning.pep.inputs import TOKEN_SPACE
 from ...models.learning.prior import Floats
+from ...models.mail.tokens import TOKEN_SPACE
 from ...models.settings import DAY, HOUR
 from ..prior_training import columns_of
 from ..recording import Recording

@@ -24,29 +24,24 @@ ORDERS: dict[str, Order] = {
 
 def newest_first(truth: Truth) -> Tally:
     """An ordinary inbox, from which an answer removes mail of the same subject."""
-    return _tally(truth, {}, {}, lambda odds, hours: 0, by_subject=True)
+    return _tally(truth, {}, {}, lambda odds, hours: 0)
 
 
 def random_order(truth: Truth) -> Tally:
     random = np.random.default_rng(0)
     chances = dict(zip(truth.mail, random.random(len(truth.mail)).tolist(), strict=True))
-    return _tally(truth, chances, chances, ORDERS["by probability"], by_subject=False)
+    return _tally(truth, chances, chances, ORDERS["by probability"])
 
 
-def best_order(
-    results: Sequence[tuple[Truth, Chances]], by_subject: bool = False
-) -> tuple[str, list[Tally]]:
-    """The order is chosen on the scored mail itself, which flatters the baseline.
-
-    Answered mail leaves, as it does from our lists. `by_subject` keeps it if the subject changed.
-    """
+def best_order(results: Sequence[tuple[Truth, Chances]]) -> tuple[str, list[Tally]]:
+    """The order is chosen on the scored mail itself, which flatters the baseline."""
     logits = [{i: log((p + 1e-4) / (1 - p + 1e-4)) for i, p in c.items()} for _, c in results]
     pooled = np.array([value for each in logits for value in each.values()] or [0.0])
     mean, spread = float(pooled.mean()), float(pooled.std()) or 1.0
     standardised = [{i: (value - mean) / spread for i, value in each.items()} for each in logits]
     tried = {
         name: [
-            _tally(truth, chances, odds, order, by_subject)
+            _tally(truth, chances, odds, order)
             for (truth, chances), odds in zip(results, standardised, strict=True)
         ]
         for name, order in ORDERS.items()
@@ -57,11 +52,11 @@ def best_order(
     )
 
 
-def _tally(truth: Truth, chances: Chances, odds: Chances, order: Order, by_subject: bool) -> Tally:
+def _tally(truth: Truth, chances: Chances, odds: Chances, order: Order) -> Tally:
     tally = Tally(truth, arrivals=chances)
     for moment in truth.moments.values():
         now = truth.times[moment.index]
-        waiting = moment.waiting if by_subject else truth.unanswered(moment)
+        waiting = moment.waiting
         scores = {
             index: order(odds.get(index, -9.0), max(0, now - truth.times[index]) / HOUR)
             for index in waiting

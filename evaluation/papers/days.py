@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from time import time
 
-from ...models.contract.events import Event, Message
+from ...models.contract.events import Event, Message, Tick
+from ...models.inbox.intake import read_all
 from ...models.mailbox import Mailbox
 from ...models.rankers.mosr.criteria import Candidate
-from ...models.rankers.mosr.recommender import Recommender
 from ...models.settings import Settings
-from ..playback import play
 
 EPOCH = date(1970, 1, 1)
 DISTANCES = ("two-paths", "shortest-path")
@@ -43,41 +43,32 @@ class Day:
         return [candidate.person for candidate in self.candidates[DISTANCES[0]]]
 
 
-class _Recorder(Recommender):
-    """The core's recommender, which also writes down what each daily lesson is drawn from."""
-
-    def __init__(self, box: Mailbox) -> None:
-        parts = box.memory, box.people, box.graph
-        super().__init__(*parts, box.settings)
-        self._box = box
-        self._by_distance = {
-            name: Recommender(*parts, replace(box.settings, mosr_distance=name))
-            for name in DISTANCES
-        }
-        self.last_message: dict[str, tuple[int, int]] = {}
-        self.days: list[Day] = []
-
-    def writing_to(self, recipients: list[str]) -> None:
-        box = self._box
-        if not box.memory.forecast:
-            found = {name: each.candidates() for name, each in self._by_distance.items()}
-            backgrounds = [self._background(c.person) for c in found[DISTANCES[0]]]
-            today = EPOCH + timedelta(box.memory.head.day)
-            self.days.append(Day(box.user, today, found, backgrounds, []))
-        super().writing_to(recipients)
-        self.days[-1].truth[:] = box.memory.written
-
-    def _background(self, person: str) -> Background:
-        box = self._box
-        last = self.last_message.get(person, (None, 0))
-        return Background(box.people.is_insider(person), box.graph.two_paths(person), *last)
-
-
 def record_days(user: str, events: Sequence[Event], settings: Settings) -> list[Day]:
     box = Mailbox(user, replace(settings, ranker="mosr"))
-    box.mosr = recorder = _Recorder(box)
-    for index in play(box, events):
-        event = events[index]
-        if isinstance(event, Message) and event.type == "received":
-            recorder.last_message[box.people.person(event.sender)] = index, len(event.body)
-    return [day for day in recorder.days if day.truth]
+    last_message: dict[str, tuple[int, int]] = {}
+    days: list[Day] = []
+    now = time()
+    for index, (event, mail) in enumerate(zip(events, read_all(events), strict=True)):
+        if event.type == "sent":
+            box.apply(Tick(type="tick", user=user, time=event.time), now)
+            if box.mosr.state.people is None:
+                days.append(_morning(box, last_message))
+        box.apply(event, now, mail)
+        if event.type == "sent" and days:
+            days[-1].truth[:] = box.mosr.state.written
+        elif isinstance(event, Message):
+            last_message[box.people.person(event.sender)] = index, len(event.body)
+    return [day for day in days if day.truth]
+
+
+def _morning(box: Mailbox, last_message: dict[str, tuple[int, int]]) -> Day:
+    found = {name: box.mosr.candidates(name) for name in DISTANCES}
+    backgrounds = [
+        Background(
+            box.people.is_insider(each.person),
+            box.graph.edges.two_paths(each.person),
+            *last_message.get(each.person, (None, 0)),
+        )
+        for each in found[DISTANCES[0]]
+    ]
+    return Day(box.user, EPOCH + timedelta(box.head.day), found, backgrounds, [])

@@ -7,13 +7,14 @@ import numpy as np
 
 from ...models.contract.events import Event
 from ...models.graph.arrays import Ints
+from ...models.graph.network import Network
 from ...models.learning.pep.directory import contact_keys
-from ...models.learning.pep.inputs import Example, Network
 from ...models.learning.pep.social import Sample, Social
 from ...models.learning.pep.svm import Design, fit
 from ...models.learning.pep.tuning import held_out_errors, split, tune
 from ...models.mailbox import Mailbox
 from ...models.settings import Settings
+from ...models.tables.rows import Example
 from ..playback import Mailboxes, play
 from ..results import Cell, Plot, Section, Series, Table
 from .statistics import signed_rank_p, verdict

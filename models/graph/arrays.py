@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..learning.pep.inputs import Network
+from .network import Network
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..learning.pep.inputs import Network
 from .arrays import Floats, Graph, Ints, total
 from .louvain import louvain
+from .network import Network
 from .newman import newman
 
 NEWMAN_LINKS = 100

@@ -5,9 +5,8 @@ A walker at a contact who has sent nothing restarts, as in networkx.
 
 import numpy as np
 
-from ..learning.pep.inputs import Network
-from ..learning.pep.model import LEVELS
 from .arrays import Floats, matrix, total
+from .network import Network
 
 PAGERANK_ALPHA = 0.15
 DIRECT_RELAYS = 250
@@ -43,12 +42,12 @@ class Walk:
         A level with no label is 0 everywhere. Contacts whom no label reaches get the mean of the
         other rows, which is also added as a last row for unknown senders.
         """
-        scores = np.zeros((self.contacts + 1, LEVELS))
+        scores = np.zeros((self.contacts + 1, mass.shape[1]))
         labelled = np.flatnonzero(mass.any(axis=0))
         if not len(labelled):
-            return scores + 1 / LEVELS
+            return scores + 1 / mass.shape[1]
         scores[:-1, labelled] = self._stationary(mass[:, labelled], alpha, None)
-        sums = scores @ np.ones(LEVELS)
+        sums = scores @ np.ones(mass.shape[1])
         unreached = sums == 0
         scores /= (sums + unreached)[:, None]
         scores[unreached] = ~unreached @ scores / np.count_nonzero(~unreached)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..learning.pep.inputs import Network
 from .arrays import Floats, Ints, merge_twins
 from .betweenness import betweenness
 from .cliques import clique_counts
 from .clusters import find_clusters
+from .network import Network
 from .triangles import find_triangles
 
 HALF_SCALE_CLIQUES = 1_000

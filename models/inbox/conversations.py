@@ -1,96 +1,230 @@
-"""Threading: by headers, else by subject and participants."""
+"""Messages by subject, and within a subject by conversation: by headers, else by participants."""
 
-from ..mail.message import RECEIPT_PREFIX, Mail
-from ..mail.text import digest, short_digest
+from bisect import bisect_right, insort
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+
+from msgspec.structs import replace
+
 from ..settings import DAY
-from ..tables.memory import Memory
-from ..tables.rows import Conversation, Known
+from ..tables.pages import Pages
+from ..tables.rows import Filed, Known, Mark
+from ..tables.table import SPARED, Layout, Table
+from . import errands
+from .people import People, key_of
 
+SUBJECTS = Layout("subject", list[Filed], 128, 1 << 30, len)
+KNOWN = Layout("known", Known, 64, 128, attrgetter("day"))
+MESSAGES_IN_PAGE = 32
+MESSAGES_IN_SUBJECT = 48
+MARKS_KEPT = 12
+ECHOES_HELD = 3
 SUBJECT_LASTS = 30 * DAY
-PARTICIPANTS_READ = 12
+ERRAND_LASTS = 120 * DAY
+OWN_DAYS = 60
+"""What the user took part in is kept as if it were this much newer, so a flood spares it."""
+
+Thread = list[Filed]
+"""A conversation's messages, oldest first."""
 
 
 class Conversations:
-    def __init__(self, me: str, memory: Memory) -> None:
-        self._me = me
-        self._memory = memory
+    """`is_open` says whether a message stands for an open item. Such a message is never evicted."""
 
-    def parent(self, mail: Mail) -> Known | None:
-        return self._memory.known.get(mail.ancestors[0]) if mail.ancestors else None
+    def __init__(self, pages: Pages, people: People, is_open: Callable[[int], bool]) -> None:
+        self._people, self._is_open = people, is_open
+        self._subjects, self.known = Table(SUBJECTS, pages), Table(KNOWN, pages)
 
-    def find(self, mail: Mail) -> list[int]:
-        """The conversations that the message continues, likeliest first."""
-        known = self._memory.known
-        if mail.key in known:  # an answer to it came first
-            return [known[mail.key].conversation]
-        if _opens_own_topic(mail) or (mail.is_forward and mail.own):
-            return self._by_subject(mail)
-        if parent := self.parent(mail):
-            return [parent.conversation]
-        return (
-            self._by_subject(mail)
-            or [known[key].conversation for key in mail.ancestors if key in known][:1]
-        )
+    def under(self, subject: int) -> list[Filed]:
+        return self._subjects.get(subject) or []
 
-    def is_receipt(self, mail: Mail) -> bool:
-        """Whether a subject like "Read: Budget" acknowledges a message, and is not a request."""
-        prefix = RECEIPT_PREFIX.match(mail.topic)
-        if prefix is None or mail.says_re or mail.is_forward:
-            return False
-        about = digest(mail.topic[prefix.end() :]) ^ short_digest(mail.sender)
-        return bool(mail.ancestors) or about in self._memory.topics
+    def all(self) -> Iterator[tuple[int, list[Filed]]]:
+        return self._subjects.items()
 
-    def forwarded(self, mail: Mail) -> int | None:
-        """The conversation that a forward passes on."""
-        parent = self.parent(mail)
-        return parent.conversation if parent else self.latest_about(mail.topic)
+    def find(self, key: int, subject: int = 0) -> tuple[int, Filed] | None:
+        """A message, and the subject that it is filed under."""
+        if not subject and (known := self.known.get(key)):
+            subject = known.subject
+        for filed in self.under(subject) if subject else ():
+            if filed.key == key and not filed.echo:
+                return subject, filed
+        return None
 
-    def latest_about(self, topic: str) -> int | None:
-        """The latest conversation in which the user received mail with this subject."""
-        return self._memory.topics.get(digest(topic)) if topic else None
+    def thread(self, subject: int, thread: int) -> Thread:
+        return [filed for filed in self.under(subject) if filed.thread == thread]
 
-    def file(self, mail: Mail, key: int, conversation: Conversation) -> None:
-        """Record the message in its conversation, so that later mail finds it."""
-        memory = self._memory
-        conversation.last = max(conversation.last, mail.time)
-        if mail.own:
-            conversation.sent += 1
-            conversation.unanswered = 0
-            conversation.last_sent = max(conversation.last_sent, mail.time)
-        else:
-            conversation.unanswered += 1
-        memory.conversations.put(key, conversation)
+    def file(self, subject: int, filed: Filed, contact: int) -> list[tuple[int, Thread]]:
+        """Add a message, and give the conversations that it changed, each with its subject."""
+        held = self.known.get(filed.key) or Known()
+        day = int(filed.time // DAY) + OWN_DAYS * filed.own
+        self.known.put(filed.key, Known(subject, day, contact))
+        filed.marks = held.marks
+        here = {other.key for other in self.under(subject)} if held.echoes else ()
+        threads = self._insert(subject, filed)
+        for echo in held.echoes:
+            if echo.key not in here or not echo.echo:
+                threads |= self._insert(subject, echo)
+        changed = [(subject, self.thread(subject, thread)) for thread in sorted(threads)]
+        if filed.parent and not filed.role and not filed.is_forward:
+            changed += self._echo(subject, filed)
+        return changed
 
-        parent = self.parent(mail)
-        private = mail.own and len(mail.recipients) == 1
-        sole_recipient = mail.recipients[0] if private else ""
-        to_own = bool(parent and parent.sender == self._me)
-        memory.known.put(mail.key, Known(key, mail.sender, mail.time, sole_recipient, to_own))
-        if mail.is_reply and mail.ancestors and not parent and not _opens_own_topic(mail):
-            memory.known.put(mail.ancestors[0], Known(key))
+    def file_bounce(self, _: int, bounce: Filed, contact: int) -> list[tuple[int, Thread]]:
+        """A bounce is filed with the message that failed, once that is known."""
+        known = self.known.get(bounce.parent)
+        if known and known.subject:
+            return self.file(known.subject, bounce, contact)
+        if bounce.parent:
+            self._hold(bounce.parent, bounce.time, echo=bounce)
+        return []
 
-        topic = digest(mail.topic)
-        for person in mail.recipients[:PARTICIPANTS_READ] if mail.own else [mail.sender]:
-            memory.topics.put(topic ^ short_digest(person), key)
-        if mail.topic and not mail.own:
-            memory.topics.put(topic, key)
+    def forwarded(self, subject: int, forward: Filed) -> int:
+        """The key of the message that the user's forward passes on, or 0."""
+        earlier = [m.key for m in self.under(subject) if not m.own and m.time <= forward.time]
+        return forward.parent if forward.parent in earlier else next(reversed(earlier), 0)
 
-    def _by_subject(self, mail: Mail) -> list[int]:
-        if not mail.topic and not mail.says_re:
+    def mark(self, subject: int, filed: Filed, mark: Mark) -> None:
+        marks = [old for old in filed.marks if mark.name != "opened" or old.name != "opened"]
+        insort(marks, mark, key=attrgetter("time"))
+        if len(marks) > MARKS_KEPT:  # only the latest of each name can matter
+            marks = sorted({(m.name, m.kind): m for m in marks}.values(), key=attrgetter("time"))
+        filed.marks = marks
+        self.save(subject)
+        if known := self.known.get(filed.key):
+            day = max(known.day, int(mark.time // DAY) + OWN_DAYS * (mark.name != "opened"))
+            self.known.put(filed.key, replace(known, day=day))
+
+    def hold_mark(self, key: int, mark: Mark) -> None:
+        """Keep an action on a message that has not been seen, in case it comes later."""
+        self._hold(key, mark.time, mark=mark)
+
+    def redate(self, subject: int, filed: Filed, time: float) -> None:
+        filed.time = time
+        self.under(subject).sort(key=attrgetter("time"))
+        self.save(subject)
+
+    def save(self, subject: int) -> None:
+        if messages := self.under(subject):
+            self._subjects.put(subject, messages)
+
+    def trim(self, subject: int) -> None:
+        """Make room in the subject and in its page. Call it once the items are up to date."""
+        messages, is_open = self.under(subject), self._is_open
+        if len(messages) > MESSAGES_IN_SUBJECT and len(messages) % 16 == 0:
+            # What opens an item goes before what closed it, so nothing comes back.
+            excess = len(messages) - MESSAGES_IN_SUBJECT
+            kept = [
+                f for f in messages[:excess] if is_open(f.key) or _is_kept(f, messages, is_open)
+            ]
+            messages[:excess] = kept
+        page = self._subjects.page(subject)
+        excess = sum(map(len, page.values())) - MESSAGES_IN_PAGE
+        if excess > 0:
+            for old in sorted(list(page)[:-SPARED], key=lambda key: _worth(page[key])):
+                if excess > 0 and not any(is_open(filed.key) for filed in page[old]):
+                    excess -= len(page[old])
+                    self._subjects.drop(old)
+
+    def _hold(
+        self, key: int, time: float, mark: Mark | None = None, echo: Filed | None = None
+    ) -> None:
+        held = self.known.get(key) or Known()
+        marks = [*held.marks, mark][-MARKS_KEPT:] if mark else held.marks
+        echoes = [*held.echoes, echo][-ECHOES_HELD:] if echo else held.echoes
+        self.known.put(key, Known(0, int(time // DAY), 0, marks, echoes))
+
+    def _echo(self, subject: int, filed: Filed) -> list[tuple[int, Thread]]:
+        """An answer under another subject also counts in the conversation that it answers."""
+        known = self.known.get(filed.parent)
+        if (known and known.subject == subject) or not (filed.own or filed.says_re):
             return []
-        people = [] if mail.own else [mail.sender]
-        if mail.own or (mail.says_re and mail.topic):
-            people += mail.recipients[:PARTICIPANTS_READ]
-        memory, topic = self._memory, digest(mail.topic)
-        found: list[int] = []
-        for person in people:
-            key = memory.topics.get(topic ^ short_digest(person), 0) if person != self._me else 0
-            conversation = memory.conversations.get(key)
-            if conversation and mail.time - conversation.last <= SUBJECT_LASTS and key not in found:
-                found.append(key)
-        return found
+        echo = replace(filed, id="", name="", echo=True, cues=None, marks=[], ref=None, link=None)
+        if not (known and known.subject):
+            if filed.own or len(self.under(subject)) == 1:
+                self._hold(filed.parent, filed.time - OWN_DAYS * DAY, echo=echo)
+        elif self.under(known.subject):
+            threads = sorted(self._insert(known.subject, echo))
+            return [(known.subject, self.thread(known.subject, thread)) for thread in threads]
+        return []
+
+    def _insert(self, subject: int, filed: Filed) -> set[int]:
+        """Later messages are linked again, so the result does not depend on the order of coming."""
+        messages = self.under(subject)
+        place = bisect_right(messages, filed.time, key=attrgetter("time"))
+        for earlier in range(max(0, place - MESSAGES_IN_SUBJECT), place):
+            if messages[earlier].parent == filed.key:  # the two clocks disagree
+                place = earlier
+                break
+        messages.insert(place, filed)
+        for later in messages[max(place, 1) : place + 2]:
+            if later.cues:
+                later.cues.subject_seen = True
+        changed: set[int] = set()
+        for index in range(place, len(messages)):
+            message = messages[index]
+            if message is filed or message.says_re or message.parent or message.role:
+                thread = self._thread_of(message, messages, index)
+                if message is filed or thread != message.thread:
+                    changed |= {thread} if message is filed else {thread, message.thread}
+                    message.thread = thread
+            if index > place + MESSAGES_IN_SUBJECT:
+                break
+        self._subjects.put(subject, messages)
+        return changed
+
+    def _thread_of(self, filed: Filed, messages: list[Filed], index: int) -> int:
+        if not (filed.says_re or filed.parent or filed.role) or (filed.is_forward and filed.own):
+            return filed.key >> 15
+        earlier = messages[:index][::-1]
+        joined = filed.parent and (
+            next((other for other in earlier if other.key == filed.parent), None)
+            or next((other for other in earlier if filed.root in (other.key, other.root)), None)
+        )
+        if not joined and filed.errand:
+            joined = _same_errand(filed, earlier)
+        elif not joined and (filed.says_re or filed.parent):
+            recent = [
+                m for m in earlier[:MESSAGES_IN_SUBJECT] if filed.time - m.time <= SUBJECT_LASTS
+            ]
+            joined = self._by_participants(filed, recent)
+        return joined.thread if joined else filed.key >> 15
+
+    def _by_participants(self, filed: Filed, recent: list[Filed]) -> Filed | None:
+        """The latest message that the author had a part in."""
+        people = self._people
+        if filed.own:
+            written = {*filed.to, *filed.cc}
+            return next(
+                (m for m in recent if not m.own and not written.isdisjoint(keys(m, people))), None
+            ) or next((m for m in recent if not written.isdisjoint(m.to)), None)
+        author, source = keys(filed, people), errands.source_of(filed.address)
+        outsider = not people.is_insider(filed.address)
+        for other in recent:
+            if not author.isdisjoint([*other.to, *other.cc, *keys(other, people)]) or (
+                outsider and other.own and errands.source_of(other.address) == source
+            ):
+                return other
+        return None
 
 
-def _opens_own_topic(mail: Mail) -> bool:
-    """The parts of a series, such as `[PATCH 2/5]`, share a thread but are answered one by one."""
-    return not mail.says_re and (mail.topic.startswith("[") or "(was" in mail.topic)
+def keys(filed: Filed, people: People) -> set[int]:
+    """All that may stand for a message's other party among recipients."""
+    person = people.person(filed.address)
+    return {key_of(person), key_of(filed.address)}
+
+
+def _same_errand(filed: Filed, earlier: list[Filed]) -> Filed | None:
+    recent = [other for other in earlier if filed.time - other.time <= ERRAND_LASTS]
+    best = max(recent, key=lambda other: errands.likeness(other, filed), default=None)
+    return best if best and errands.likeness(best, filed) else None
+
+
+def _is_kept(filed: Filed, messages: list[Filed], is_open: Callable[[int], bool]) -> bool:
+    """A star or a snooze on an earlier message of an open conversation must outlast it."""
+    lasting = any(mark.name in ("starred", "snoozed", "label") for mark in filed.marks)
+    return lasting and any(m.thread == filed.thread and is_open(m.key) for m in messages)
+
+
+def _worth(messages: list[Filed]) -> float:
+    took_part = any(filed.own or filed.marks for filed in messages)
+    return messages[-1].time + took_part * OWN_DAYS * DAY

@@ -7,8 +7,6 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ..mail.text import digest
-
 Floats = NDArray[np.float64]
 CLIP = 5.0
 
@@ -66,14 +64,10 @@ class Prior(msgspec.Struct, dict=True):
     """A hash of each mailbox's address, so that an evaluation can tell which it has seen."""
     arrival: Stage
     """Will this message be answered? One output, in log-odds."""
-    standing: Stage
-    """For a waiting conversation: how its log-odds have changed, and its place in the order."""
+    waiting: Stage
+    """For an open item: how its log-odds have changed since."""
     follow_up: Stage
     """If nobody answers this sent message, will the user chase it?"""
-
-    @cached_property
-    def identity(self) -> int:
-        return digest(" ".join(self.arrival.inputs))
 
 
 @cache
@@ -81,6 +75,6 @@ def load(path: str | None = None) -> Prior:
     """The prior in a file, or the shipped one."""
     file = Path(path) if path else Path(__file__).with_name("prior.json")
     prior = msgspec.json.decode(file.read_bytes(), type=Prior)
-    for stage in (prior.arrival, prior.standing, prior.follow_up):
+    for stage in (prior.arrival, prior.waiting, prior.follow_up):
         _ = stage.net  # so that weights of the wrong shape fail here
     return prior

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
-from ..memo import memoised
 from .languages import mentions, phrases
 
 NULL_SENDER = "mailer-daemon@sender.invalid"
@@ -42,7 +41,7 @@ _LIST_HOST = re.compile(r"(?:^|\.)(?:lists?|listserv|mailman|vger|\w*groups|free
 _SEPARATORS = re.compile(r"[-_.+=]")
 
 
-@memoised
+@lru_cache(1 << 14)
 def plain(address: str) -> str:
     """The address as a list shows it: without a display name, letter case or `+tag`."""
     address = address.strip()
@@ -55,7 +54,7 @@ def plain(address: str) -> str:
     return f"{local if commands else name or local}{at}{domain}"
 
 
-@memoised
+@lru_cache(1 << 14)
 def canonical(address: str) -> str:
     """The one spelling of all that reach the same mailbox."""
     address = plain(address)
@@ -69,7 +68,7 @@ def domain_of(address: str) -> str:
     return address.rpartition("@")[2]
 
 
-@memoised
+@lru_cache(1 << 14)
 def organisation_of(address: str) -> str:
     """The registered domain, or nothing for a public provider, where anybody can get an address."""
     domain = domain_of(address)
@@ -80,7 +79,7 @@ def organisation_of(address: str) -> str:
     return "" if domain in _PROVIDERS or domain.partition(".")[0] in _BRANDS else domain
 
 
-@memoised
+@lru_cache(1 << 14)
 def is_unattended(address: str) -> bool:
     """Whether only a program reads it: a no-reply, unsubscribe or list-command address."""
     local, _, domain = address.rpartition("@")

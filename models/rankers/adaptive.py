@@ -1,81 +1,103 @@
-"""The `adaptive` ranker."""
+"""The `adaptive` ranker: the chance that the user acts on an item, by answering or otherwise."""
 
-from bisect import bisect
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..inbox.items import Floats, Numbers
 from ..learning.feature import Feature, named
-from ..learning.learner import sigmoid
-from ..learning.prior import Floats
-from ..learning.situation import logit
-from ..tables.rows import Waiting
-from . import standing
+from ..learning.prior import Prior
+from ..settings import DAY
+from ..tables.rows import Item
+from . import waiting
+from .open_items import OpenItems
 from .ranker import Ranker, Scores
-from .standing import Standing
+from .waiting import Waiting
 
-if TYPE_CHECKING:
-    from ..mailbox import Mailbox
-
-LEVEL_STEPS = [logit(p) for p in (0.01, 0.05, 0.2, 0.6)]
+LEVEL_STEPS = np.array([0.01, 0.05, 0.2, 0.8])
 ANSWERS_FOR_TOP_LEVEL = 10
 LABEL_PULL = 3.0
 SVM_PULL = 1.0
 WORTH_TELLING = 0.4
 AFTER_REPLIES = -1_000.0
+PRECISION = 1e9
+"""Orders are rounded, since a product's last bits depend on who else is in the batch."""
+
+SELDOM, MOSTLY = 0.3, 0.6
+"""Shares of requests answered by mail. Between them, an unanswered request comes to mean more."""
+OWED_CHANCE = 0.85
+FAST_FADE, SLOW_FADE = 1.0, 60.0
+"""Half-lives of a need in days, for a user who seldom answers by mail and one who mostly does."""
+NEAR_DAYS = 4.0
+NEAR_PULL = 0.8
+NOTHING_ASKED = 0.25
 
 
 class Adaptive(Ranker):
-    def __init__(self, box: "Mailbox") -> None:
-        super().__init__(box)
-        self._features, self._sentences, self._direction = _layout(tuple(box.prior.standing.inputs))
+    def __init__(self, prior: Prior) -> None:
+        super().__init__(prior)
+        self._features, self._notes, self._direction = _layout(tuple(prior.waiting.inputs))
 
-    def replies(self, items: list[Waiting]) -> Scores:
-        situation = Standing(self.box, items)
-        values = standing.columns(self._features, situation)
-        x, outputs, slopes = self.box.prior.standing.net.run(values)
-        change, order = outputs.T
-        log_odds = situation.score + change * (situation.hours > 0)
+    def score(self, items: OpenItems) -> Scores:
+        of = items.of
+        values = waiting.columns(self._features, Waiting(items))
+        x, outputs, slopes = self.prior.waiting.net.run(values)
+        replies = of.follow_up == 0
+        answer = 1 / (1 + np.exp(-of.score - outputs[:, 0] * replies))
+        chance, near = _with_what_is_owed(answer, items)
+
+        log_odds = np.log(chance / (1 - chance)) + of.rating + NEAR_PULL * near
+        rated = np.where(of.label > 0, 0, of.rated_level)
+        log_odds += LABEL_PULL * (of.label - 3) * (of.label > 0) * 2
+        log_odds += SVM_PULL * (rated - 3) * (rated > 0)
+        log_odds = np.rint(log_odds * PRECISION) / PRECISION
+        probability = 1 / (1 + np.exp(-log_odds))
+        top = items.each(lambda view: 5 if view.activity.answers >= ANSWERS_FOR_TOP_LEVEL else 4)
+        level = np.where(
+            rated > 0, rated, np.minimum(top, 1 + LEVEL_STEPS.searchsorted(probability))
+        )
+
         pulls = (x * slopes * (values > 0)).dot(self._direction)
         pulls[:, 0] = WORTH_TELLING
-        notes = [self._sentences[index] for index in pulls.argmax(1).tolist()]
-        if self.box.memory.head.labels:
-            told = np.array([LABEL_PULL * (item.label - 3) if item.label else 0 for item in items])
-            log_odds, order = log_odds + told, order + 3 * told
-            order += [SVM_PULL * ((self._rated(item) or 3) - 3) for item in items]
-        return Scores(items, order.tolist(), (1 / (1 + np.exp(-log_odds))).tolist(), notes)
+        note = pulls.argmax(1) * (replies & (of.need == 0))
+        return Scores(
+            log_odds + AFTER_REPLIES * of.follow_up, probability, level, self._notes, note
+        )
 
-    def follow_ups(self, items: list[Waiting]) -> Scores:
-        items = [item for item in items if not item.courtesy or item.starred or item.label > 3]
-        log_odds = [i.score + (LABEL_PULL * (i.label - 3) if i.label else 0) for i in items]
-        return Scores(items, [AFTER_REPLIES + z for z in log_odds], list(map(sigmoid, log_odds)))
-
-    def level(self, item: Waiting) -> int:
-        return self._rated(item) or self._by_chance(item)
-
-    def reasons(self, item: Waiting) -> list[str]:
-        if (level := self._rated(item)) not in (0, 3) and level == item.level:
-            return [f"Like mail that you rated {level} of 5", *item.reasons]
+    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
+        if numbers.rated_level and not numbers.label:
+            return [f"Like mail that you rated {numbers.rated_level:.0f} of 5", *item.reasons]
+        if abs(numbers.rating) >= 0.5:
+            verdict = "important" if numbers.rating > 0 else "unimportant"
+            return [f"You have marked mail from them as {verdict}", *item.reasons]
         return item.reasons
 
-    def _by_chance(self, item: Waiting) -> int:
-        top = 5 if self.box.memory.head.answers >= ANSWERS_FOR_TOP_LEVEL else 4
-        return min(top, 1 + bisect(LEVEL_STEPS, item.score))
 
-    def _rated(self, item: Waiting) -> int:
-        """The SVMs lead only where the user has given labels, and within their range. Else 0."""
-        model = self.box.model
-        if model is None or not model.labels or not item.level or item.label:
-            return 0
-        lowest, highest = model.rated(item.contact) or (0, 0)
-        return max(lowest, min(highest, round((2 * item.level + self._by_chance(item)) / 3)))
+def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats]:
+    """The chance that an item is answered or owed, and how near its deadline is, from 0 to 1.
+
+    The prior knows what got an answer within a week. An unanswered request may be owed for much
+    longer, but only with a user whose mail shows what they have dealt with.
+    """
+    of = items.of
+    reliance = items.each(
+        lambda view: min(1, max(0, (view.diligence - SELDOM) / (MOSTLY - SELDOM)))
+    )
+    days_left = (of.due - items.clock) / DAY
+    idle_days = np.minimum(items.age / DAY, np.maximum(-days_left, 0))
+    half_life = FAST_FADE * (SLOW_FADE / FAST_FADE) ** reliance
+    owed = of.owed * (0.02 + reliance * (OWED_CHANCE - 0.02)) * 0.5 ** (idle_days / half_life)
+    owed *= 0.5 + 0.5 * of.need
+    asks_nothing = of.has_text * (1 - of.need)
+    answer = answer * (1 - reliance * asks_nothing * (1 - NOTHING_ASKED))
+    near = np.maximum(0, 1 - abs(days_left - 0.5) / NEAR_DAYS)
+    return (1 - (1 - answer) * (1 - owed)).clip(1e-12, 1 - 1e-6), near
 
 
 @cache
-def _layout(names: tuple[str, ...]) -> tuple[list[Feature[Standing]], list[str], Floats]:
+def _layout(names: tuple[str, ...]) -> tuple[list[Feature[Waiting]], list[str], Floats]:
     """The features, their sentences after an empty one, and a matrix from pulls to sentences."""
-    features = named(standing.FEATURES, names)
+    features = named(waiting.FEATURES, names)
     told = [(row, f) for row, f in enumerate(features) if f.raises or f.lowers]
     direction = np.zeros((len(features), len(told) + 1))
     for column, (row, feature) in enumerate(told, 1):

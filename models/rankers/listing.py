@@ -1,107 +1,121 @@
-"""From the candidate sets to the published list, the same way for every ranker."""
+"""From open items to published lists, the same way for every ranker and any number of users."""
 
-from collections.abc import Callable
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from math import inf
 
-from ..contract.ranking import Ranking
-from ..inbox.candidates import rule_for
-from ..settings import RankerName
-from ..tables.memory import ONLY
-from ..tables.rows import Quality, Waiting
+import msgspec
+import numpy as np
+
+from ..inbox.items import VIP, numbers_of
+from ..learning.prior import Prior
+from ..settings import RankerName, Settings
+from ..tables.rows import Item
 from .adaptive import Adaptive
-from .ranker import Mosr, Newest, Ranker, Scores, Svm
+from .open_items import OpenItems, View
+from .ranker import Mosr, Newest, Ranker, Svm
 
-if TYPE_CHECKING:
-    from ..mailbox import Mailbox
-
-RANKERS: dict[RankerName, Callable[["Mailbox"], Ranker]] = {
+RANKERS: dict[RankerName, type[Ranker]] = {
     "adaptive": Adaptive,
     "mosr": Mosr,
     "svm": Svm,
     "newest": Newest,
 }
-QUALITY_SPAN = 200
-
-Entry = tuple[tuple[bool, float], float, str, Waiting]
-"""Whether it is pinned and its order; its probability; its note; the item."""
+_encode = msgspec.json.Encoder().encode
 
 
-def ordered(box: "Mailbox", items: list[Waiting], score: Callable[..., Scores]) -> list[Entry]:
+class Listing:
     """Best first, with VIPs, starred mail and what is back from a snooze ahead of the rest."""
-    if not items:
-        return []
-    items, order, probability, notes = score(items)
-    pinned = [item.starred or item.snoozed for item in items]
-    if box.memory.rules:
-        pinned = [pin or _is_vip(box, item) for pin, item in zip(pinned, items, strict=True)]
-    keys = zip(pinned, order, strict=True)
-    entries = zip(keys, probability, notes or [""] * len(items), items, strict=True)
-    return sorted(entries, key=itemgetter(0), reverse=True)
 
+    def __init__(self, views: Sequence[View], settings: Settings, prior: Prior) -> None:
+        self._settings, self._ranker = settings, RANKERS[settings.ranker](prior)
+        self.open = items = OpenItems(views, settings)
+        self.scores = self._ranker.score(items)
+        self.order = np.lexsort((-self.scores.order, ~items.pinned, items.owner))
+        """Indexes of the open items: user by user, and best first."""
 
-def _is_vip(box: "Mailbox", item: Waiting) -> bool:
-    return rule_for(box.memory, item.contact) == "vip"
+    def records(self, top: int | None = None) -> list[bytes]:
+        """Each user's `Ranking`, as JSON."""
+        items, order = self.open, self.order
+        follow_up = items.of.follow_up[order] > 0
+        place = np.where(follow_up, items.count_before(follow_up), items.count_before(~follow_up))
+        chosen = order[place < (top or self._settings.top)]
+        lines = self.lines(chosen)
+        ends = items.owner[chosen].searchsorted(np.arange(len(items.views) + 1)).tolist()
+        needs = [
+            items.total((items.of.need > 0) & (items.of.follow_up == n)).tolist() for n in (0, 1)
+        ]
+        totals = np.bincount(items.owner, minlength=len(items.views)).tolist()
+        records = []
+        for number, view in enumerate(items.views):
+            heading = {
+                "user": view.user,
+                "sequence": view.head.sequence,
+                "as_of": datetime.fromtimestamp(view.head.clock, UTC),
+                "last_event_id": view.head.last_event_id,
+                "ranker": self._settings.ranker,
+                "waiting": totals[number],
+                "open": {"reply": needs[0][number], "follow_up": needs[1][number]},
+            }
+            listed = b",".join(lines[ends[number] : ends[number + 1]])
+            records.append(b'%b,"items":[%b]}' % (_encode(heading)[:-1], listed))
+        return records
 
+    def deadlines(self) -> list[float | None]:
+        """For each user, the next time at which a tick would change the list or close a window."""
+        times = [
+            min(change, view.head.window_end if view.head.untrained else inf)
+            for view, change in zip(self.open.views, self.open.next_changes(), strict=True)
+        ]
+        return [time if time < inf else None for time in times]
 
-def ranking(box: "Mailbox", top: int) -> Ranking:
-    replies = ordered(box, box.replies.current(), box.ranker.replies)
-    follow_ups = ordered(box, box.follow_ups.current(), box.ranker.follow_ups)
-    entries: list[tuple[Entry, str]] = [(entry, "reply") for entry in replies[:top]]
-    if follow_ups:
-        entries += [(entry, "follow_up") for entry in follow_ups[:top]]
-        entries.sort(key=lambda pair: pair[0][0], reverse=True)
-    head = box.memory.head
-    return Ranking.model_validate(
-        {
-            "user": box.user,
-            "sequence": head.sequence,
-            "as_of": round(head.clock, 6),
-            "last_event_id": head.last_event_id,
-            "ranker": box.settings.ranker,
-            "waiting": len(replies) + len(follow_ups),
-            "items": [_item(box.ranker, entry, kind) for entry, kind in entries],
-        }
-    )
+    def lines(self, chosen: np.ndarray) -> list[bytes]:
+        """The published form of some of the open items."""
+        items, scores = self.open, self.scores
+        notes = scores.notes or [""]
+        return [
+            self._line(item, probability, level, pinned, notes[note], clock)
+            for item, probability, level, pinned, note, clock in zip(
+                items.items(chosen),
+                scores.probability[chosen].tolist(),
+                scores.level[chosen].tolist(),
+                items.pinned[chosen].tolist(),
+                [0] * len(chosen) if scores.note is None else scores.note[chosen].tolist(),
+                items.clock[chosen].tolist(),
+                strict=True,
+            )
+        ]
 
-
-def _item(ranker: Ranker, entry: Entry, kind: str) -> dict[str, Any]:
-    (pinned, _), probability, note, item = entry
-    reasons = [*ranker.reasons(item)[:2], note] if note else ranker.reasons(item)
-    if item.label:
-        reasons = [f"You rated it {item.label} of 5", *reasons]
-    level = ranker.level(item)
-    if pinned and _is_vip(ranker.box, item):
-        level, reasons = 5, [f"{item.contact} is a VIP", *reasons]
-    if item.starred:
-        level, reasons = 5, ["You starred it", *reasons]
-    if item.snoozed:
-        reasons = ["Back from a snooze", *reasons]
-    return {
-        "id": item.id,
-        "kind": kind,
-        "contact": item.contact,
-        "subject": item.subject,
-        "time": item.time,
-        "probability": round(probability, 6),
-        "level": item.label or level,
-        "reasons": reasons[:3] or ["Not answered yet"],
-    }
-
-
-def measure(box: "Mailbox", answered: Waiting) -> None:
-    """Note where a conversation stood just before the user answered it."""
-    newest = box.replies.current()
-    listed = [item for *_, item in ordered(box, newest, box.ranker.replies)]
-    ours, theirs = (
-        next((place for place, item in enumerate(items, 1) if item is answered), float("inf"))
-        for items in (listed, newest)
-    )
-    quality = box.memory.quality.get(ONLY) or Quality()
-    quality.answers += 1
-    step = 1 / min(quality.answers, QUALITY_SPAN)
-    quality.reciprocal_rank += step * (1 / ours - quality.reciprocal_rank)
-    quality.top3 += step * ((ours <= 3) - quality.top3)
-    quality.newest_reciprocal_rank += step * (1 / theirs - quality.newest_reciprocal_rank)
-    quality.newest_top3 += step * ((theirs <= 3) - quality.newest_top3)
-    box.memory.quality.put(ONLY, quality)
+    def _line(
+        self, item: Item, probability: float, level: float, pinned: bool, note: str, clock: float
+    ) -> bytes:
+        numbers, reasons = numbers_of(item), []
+        if pinned and numbers.snoozed:
+            reasons.append("Back from a snooze")
+        if numbers.starred:
+            reasons.append("You starred it")
+        elif pinned and numbers.rule == VIP:
+            reasons.append(f"{item.address} is a VIP")
+        if numbers.label:
+            reasons.append(f"You rated it {numbers.label:.0f} of 5")
+        if pinned and (numbers.starred or numbers.rule == VIP):
+            level = 5
+        if item.headline:
+            reasons = [*reasons[:2], item.headline]
+        if 0 < numbers.due < clock:
+            reasons.append("Its deadline has passed")
+        reasons += self._ranker.reasons(item, numbers)
+        if note:
+            reasons[2:] = [note] if len(reasons) < 3 or reasons[2] != item.headline else reasons[2:]
+        return (
+            b'%b,"probability":%.6f,"level":%d,"reasons":%b,"excerpt":%b,"pinned":%b,"rating":%b}'
+            % (
+                item.face[:-1],
+                probability,
+                numbers.label or level,
+                _encode(reasons[:3] or ["Not answered yet"]),
+                _encode(item.excerpt) if item.excerpt and self._settings.excerpts else b"null",
+                b"true" if pinned else b"false",
+                b"%d" % numbers.label if numbers.label else b"null",
+            )
+        )

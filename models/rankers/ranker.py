@@ -1,90 +1,88 @@
 """What a ranker is, and the three plain ones: `newest`, `svm` and `mosr`."""
 
-import weakref
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
+
+from ..inbox.items import Floats, Numbers
+from ..learning.prior import Prior
 from ..settings import DAY
-from ..tables.rows import Waiting
-
-if TYPE_CHECKING:
-    from ..mailbox import Mailbox
+from ..tables.rows import Item
+from .open_items import OpenItems
 
 CAUTIOUS_LEVEL = 3
 
 
 class Scores(NamedTuple):
-    items: list[Waiting]
-    """Those that the ranker would list."""
-    order: list[float]
+    order: Floats
     """Higher comes first, across both kinds. Ties go to the newer."""
-    probability: list[float]
+    probability: Floats
+    level: Floats
     notes: list[str] | None = None
-    """For each, a reason that holds only now, or an empty string."""
+    """Each is a reason that holds only now. `note` gives an item's place among them."""
+    note: np.ndarray | None = None
 
 
 class Ranker:
-    """Scores waiting conversations, given newest first. It changes no state.
+    """Scores open items. It changes no state.
 
-    Rules, stars, snoozes and explicit levels are applied around it, the same for every ranker.
+    Rules, stars, snoozes and ratings are applied around it, the same for every ranker.
     """
 
-    def __init__(self, box: "Mailbox") -> None:
-        self.box: Mailbox = weakref.proxy(box)  # no cycle, so an evicted mailbox is freed at once
+    def __init__(self, prior: Prior) -> None:
+        self.prior = prior
 
-    def replies(self, items: list[Waiting]) -> Scores:
+    def score(self, items: OpenItems) -> Scores:
         raise NotImplementedError
 
-    def follow_ups(self, items: list[Waiting]) -> Scores:
-        return self.replies(items)
+    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
+        raise NotImplementedError
 
-    def level(self, item: Waiting) -> int:
-        return item.level or CAUTIOUS_LEVEL
 
-    def reasons(self, item: Waiting) -> list[str]:
-        return []
-
-    def expires(self, item: Waiting) -> float:
-        return item.expires
+def _svm_levels(items: OpenItems) -> Floats:
+    return np.where(items.of.svm_level > 0, items.of.svm_level, CAUTIOUS_LEVEL)
 
 
 class Newest(Ranker):
-    def replies(self, items: list[Waiting]) -> Scores:
-        clock = self.box.clock
-        freshness = [0.5 ** ((clock - item.time) / DAY) for item in items]
-        return Scores(items, [item.time for item in items], freshness)
+    def score(self, items: OpenItems) -> Scores:
+        return Scores(items.of.time, 0.5 ** (items.age / DAY), _svm_levels(items))
 
-    def reasons(self, item: Waiting) -> list[str]:
+    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
         return ["Newest first"]
 
 
 class Svm(Ranker):
-    def replies(self, items: list[Waiting]) -> Scores:
-        levels = [item.label or self.level(item) for item in items]
-        return Scores(items, [*levels], [(level - 1) / 4 for level in levels])
+    def score(self, items: OpenItems) -> Scores:
+        levels = np.where(items.of.label > 0, items.of.label, _svm_levels(items))
+        return Scores(levels, (levels - 1) / 4, levels)
 
-    def reasons(self, item: Waiting) -> list[str]:
-        if item.label:
+    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
+        if numbers.label:
             return []
-        return [f"Like your other level {item.level} mail" if item.level else "Too few labels yet"]
+        level = int(numbers.svm_level)
+        return [f"Like your other level {level} mail" if level else "Too few labels yet"]
 
 
 class Mosr(Ranker):
-    """The paper ranks people, so a conversation takes its contact's place.
+    """The paper ranks people, so an item takes its contact's place.
 
     If the user has since been in touch with them about something else, it goes last.
     """
 
-    def replies(self, items: list[Waiting]) -> Scores:
-        items = [item for item in items if self.expires(item) >= self.box.clock]
-        ranks = self.box.mosr.ranks()
-        scores = [
-            1 - (ranks[i.contact] - 1) / len(ranks) if i.contact in ranks else 0 for i in items
-        ]
-        return Scores(items, scores, [min(score, 1.0) for score in scores])
+    def score(self, items: OpenItems) -> Scores:
+        ranks = [view.mosr_ranks() for view in items.views]
+        scores = np.array(
+            [
+                1 - (ranks[owner][contact] - 1) / len(ranks[owner])
+                if contact in ranks[owner]
+                else 0
+                for owner, contact in zip(
+                    items.owner.tolist(), items.of.contact.tolist(), strict=True
+                )
+            ],
+            np.float64,
+        )
+        return Scores(scores, scores.clip(0, 1), _svm_levels(items))
 
-    def reasons(self, item: Waiting) -> list[str]:
+    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
         return ["By closeness, timeliness and conciseness"]
-
-    def expires(self, item: Waiting) -> float:
-        settings = self.box.settings
-        return item.expires - max(0.0, settings.keep_days - settings.mosr_window_days) * DAY

@@ -1,14 +1,47 @@
 """What is kept of a user. These are stored by position: add fields at the end, with a default."""
 
-from msgspec import Struct, field
+from typing import Literal
+
+from msgspec import Struct
+
+from ..contract.events import Category, Need
 
 
-class Row(Struct, array_like=True, gc=False):
+class Row(Struct, array_like=True, gc=False, omit_defaults=True):
     pass
 
 
+class Quality(Row):
+    """Where answered mail stood in the list, and in a newest-first inbox."""
+
+    answers: int = 0
+    reciprocal_rank: float = 0.0
+    top3: float = 0.0
+    newest_reciprocal_rank: float = 0.0
+    newest_top3: float = 0.0
+
+
+class Activity(Row):
+    """What the user does, over all their mail. It does not depend on the order of events."""
+
+    received: int = 0
+    sent: int = 0
+    answers: int = 0
+    labels: int = 0
+    delays: float = 0.0
+    """The sum, over answers, of log(1 + hours until the answer)."""
+    last_day: int = 0
+    days: bytes = b""
+    """A bit for each day on which they were at their mail, counting back from `last_day`."""
+    sent_times: list[int] = []
+    answer_times: list[tuple[int, int]] = []
+    """When the last few answers were sent, and when what they answered had come."""
+    outcomes: list[int] = []
+    request_outcomes: list[int] = []
+
+
 class Head(Row):
-    """The user's counters. Every write includes them, so they stay small."""
+    """The user's clock and counters. Every event reads and writes them, so they stay small."""
 
     sequence: int = 0
     last_event_id: str | None = None
@@ -18,144 +51,245 @@ class Head(Row):
     """The time claimed by the last event, if that was too far ahead to believe."""
     leap_message: int = 0
     horizon: float = 0.0
-    """Events before this have left `seen`, and are taken for repeats."""
+    """Format 1 forgot the ids of events before this, so they are taken for repeats."""
     day: int = 0
     window_end: float = 0.0
     windows: int = 0
     untrained: bool = False
-    prior: int = 0
-    """Which prior the personal weights of features correct."""
-    next_node: int = 1
-    received: int = 0
-    sent: int = 0
-    answers: int = 0
-    labels: int = 0
-    last_sent: float = 0.0
-    last_active: float = 0.0
-    sittings: int = 0
-    """Spells of activity, told apart by a pause."""
-    delay: float = 2.0
-    """A running mean of log(1 + hours) from a message to the user's answer."""
-    answered_place: int = 0
-    """How many messages had come before the one that the user last answered."""
-    answered_times: list[float] = field(default_factory=list)
-    """When the last few messages that the user answered had arrived."""
+    model: int = 0
+    """The version of the model that serves."""
+    late: int = 0
+    """Messages that have come late since the open items were last scored."""
 
 
 class Owner(Row):
-    aliases: list[str] = field(default_factory=list)
-    domains: list[str] = field(default_factory=list)
+    aliases: list[str] = []
+    domains: list[str] = []
     timezone: str = ""
-    job_levels: dict[str, int] = field(default_factory=dict)
-    same_person: dict[str, str] = field(default_factory=dict)
-    names: list[str] = field(default_factory=list)
+    same_person: dict[str, str] = {}
+    names: list[str] = []
     time: float = 0.0
-
-
-class Node(Row):
-    id: int
-    senders: int = 0
-    recipients: int = 0
+    merged: dict[str, str] = {}
+    """A contact's other address, to their main one, where mail has proved it."""
 
 
 class Contact(Row):
-    touched: float = 0.0
+    address: str
+    name: str = ""
     received: int = 0
     sent: int = 0
+    heard: list[int] = []
+    """The times of their latest messages, ascending."""
+    wrote: list[int] = []
+    outcomes: list[int] = []
+    conciseness: int = 50
+    """Of the latest message either way, in hundredths."""
     replies: int = 0
-    last_received: float = 0.0
-    last_sent: float = 0.0
-    inflow: float = 0.0
-    """Messages from them, faded to `last_received`."""
-    outflow: float = 0.0
-    unreturned: int = 0
-    """Messages from them since the user last wrote to them."""
-    outcomes: int = 1
-    """A leading 1, then one bit for each of their latest settled messages: 1 if answered."""
-    delay: float = 0.0
-    regard: float = 0.0
-    """Log-odds earned by labels, stars and junking."""
-    surprise: float = 0.0
-    """Log-odds learned from how the user's answers to them differed from the forecast."""
-    conciseness: float = 0.0
-    recent_received: list[int] = field(default_factory=list)
-    recent_sent: list[int] = field(default_factory=list)
+    answers: int = 0
+    delays: float = 0.0
+    answered_at: int = 0
+    chases: int = 0
+    pitched: bool = False
+    rated: bool = False
+    """They have had a rating, even if it was taken back."""
+    ratings: int = 0
+    rating_sum: float = 0.0
+    """Log-odds given by labels, stars and junking."""
+    demoted_at: int = 0
+    dismissals: int = 0
 
 
-class Conversation(Row):
-    last: float = 0.0
-    last_sent: float = 0.0
+class Group(Row):
+    """A kind of mail: from one domain, or addressed in one way."""
+
+    outcomes: list[int] = []
     sent: int = 0
-    unanswered: int = 0
-    label: int = 0
+
+
+class Namesake(Row):
+    address: str
+    trust: int = 0
+    """2 if the user writes to them, and 1 if they are a colleague or write often."""
+
+
+class Mark(Row, order=True):
+    """An action or a label."""
+
+    time: float
+    name: str
+    value: float = 0.0
+    """A label's level, or the end of a snooze."""
+    kind: str | None = None
+
+
+class Lesson(Row):
+    """What became of a message. All that is learned is a sum of these, so each can be revised."""
+
+    counts: bool = True
+    """It says something of whether the user answers such mail."""
+    answered: int = 0
+    """The time of the answer."""
+    done: bool = False
+    level: int = 0
+    rated: bool = False
+    rating: float | None = None
+    rated_at: int = 0
+    dismissed: bool = False
+    chased: bool = False
+
+
+class Cues(Row):
+    """What a message's text and headers say to the prior. Chances are in hundredths."""
+
+    words: int = 0
+    length: int = 0
+    question: bool = False
+    early_question: bool = False
+    closing_question: bool = False
+    signed: bool = False
+    opens_with_name: bool = False
+    mentions_name: bool = False
+    patch: bool = False
+    request: int = 0
+    human: int = 100
+    cold: int = 0
+    conciseness: int = 50
+    subject_length: int = 0
+    subject_tag: bool = False
+    subject_seen: bool = False
+    likely_alias: bool = False
+    first_in_to: bool = False
+
+
+class Errand(Row):
+    """What ties a program's notices about one task, or a meeting's mail, together."""
+
+    identifiers: list[int] = []
+    words: list[int] = []
+    ends: float = 0.0
+
+
+Role = Literal["", "notice", "bounce", "request", "reply", "cancel"]
+
+
+class Filed(Row):
+    """A message, reduced to what conversations, items and learning need."""
+
+    key: int
+    id: str
+    """Empty for a message that may close items, but opens none."""
+    time: float
+    address: str
+    """Its author. For the user's own mail, the first other recipient."""
+    subject: str
+    own: bool = False
+    name: str = ""
+    thread: int = 0
+    to: list[int] = []
+    cc: list[int] = []
+    """The first few others, by `People.key`."""
+    to_count: int = 0
+    cc_count: int = 0
+    in_to: bool = False
+    in_cc: bool = False
+    says_re: bool = False
+    is_forward: bool = False
+    cues: Cues | None = None
+    group: int = 0
+    """How it was addressed, and through which list."""
+    score: int | None = None
+    """The log-odds on arrival that the user answers or chases it, in thousandths."""
+    sort: Category = "person"
+    """What it is by itself."""
+    category: Category = "person"
+    """What it is to this user."""
+    request: int = 0
+    """The chance, in hundredths, that it asks something of its reader: the user, or theirs."""
+    need: Need = "answer"
+    singled_out: bool = False
+    promise: int = 0
+    delivers: bool = False
+    holding: bool = False
+    withdraws: bool = False
+    thanks: bool = False
+    attached: bool = False
+    lesson: Lesson | None = None
+    due: int = 0
+    promised_for: int = 0
+    """Like `due`, a date's ordinal or 0."""
+    parent: int = 0
+    root: int = 0
+    listed: bool = False
+    """It has a `List-Id`."""
+    discussion: bool = False
+    generated: bool = False
+    bulk: bool = False
+    reply_to: int = 0
+    marks: list[Mark] = []
+    via: str = ""
+    """Why `address` is only a claim: the relay that sent it, or `FORGED`."""
+    role: Role = ""
+    """Its part in an errand. The last three are a calendar's."""
+    errand: Errand | None = None
+    echo: bool = False
+    """A copy, filed beside the message that it answers under another subject."""
+    declared: bool = False
+    """The producer gave its category."""
+    certain: bool = False
+    """The producer gave its need."""
+    action: str = ""
+    """The verb of its task, if the reader could tell."""
+    ref: str | None = None
+    link: str | None = None
+
+
+FORGED = "forged"
 
 
 class Known(Row):
-    """A message that later mail, or an action, may refer to."""
+    """Where a message is filed, or else what waits for it to come."""
 
-    conversation: int
-    sender: str = ""
-    """Empty for a message that was referred to but never seen."""
-    time: float = 0.0
-    sole_recipient: str = ""
-    to_own: bool = False
-    """It answers a message of the user's."""
-    opened: bool = False
+    subject: int = 0
+    day: int = 0
+    contact: int = 0
+    marks: list[Mark] = []
+    echoes: list[Filed] = []
 
 
-class Waiting(Row):
-    """A conversation in a candidate set, as its newest waiting message."""
-
-    message: int
-    id: str
-    contact: str
-    subject: str
-    time: float
-    due: float
-    expires: float
-    score: float = 0.0
-    """The log-odds, on arrival, that the user acts on it."""
-    reasons: list[str] = field(default_factory=list)
-    earlier_score: float = -9.0
-    count: int = 1
-    received_before: int = 0
-    sent_before: int = 0
-    sittings_before: int = 0
-    level: int = 0
-    """What the SVMs say, or 0."""
-    label: int = 0
-    starred: bool = False
-    snoozed: bool = False
-    says_re: bool = False
-    asks: bool = False
-    courtesy: bool = False
+class Item(Row):
+    numbers: bytes
+    """`Numbers`, as float64."""
+    subject: int
+    newest: int
+    address: str
+    face: bytes
+    """The fields of the published item that only an event can change, as JSON."""
+    reasons: list[str]
+    """Why its message got its score."""
+    headline: str = ""
+    """The reason that names its need."""
+    excerpt: str | None = None
+    via: str = ""
 
 
-class Pending(Row):
-    """A received message whose outcome can still teach, with its features as they were."""
+class Example(Row):
+    """A received message, reduced to PEP's basic features."""
 
-    conversation: int
     sender: str
     time: float
-    score: float
-    """The prior's log-odds, before the user's own weights."""
-    features: bytes
-    groups: list[int]
-    sittings_before: int
+    tokens: bytes
+    """Distinct hashed tokens below `TOKEN_SPACE`, as little-endian uint16."""
+    level: int = 0
+    """1 to 5, or 0 while nothing is known."""
+    explicit: bool = False
+    """The user gave the level. Otherwise it is derived from what they did."""
 
 
-class Forecast(Row):
-    """MOSR's experts' ranks of each candidate, made before the day's first sent message."""
+class Experts(Row):
+    """MOSR's weights after each day, and what the present day's lesson will be drawn from."""
 
-    people: list[str]
-    ranks: list[list[int]]
-
-
-class Quality(Row):
-    """Where answered conversations stood in the list, and in a newest-first inbox."""
-
-    answers: int = 0
-    reciprocal_rank: float = 0.0
-    top3: float = 0.0
-    newest_reciprocal_rank: float = 0.0
-    newest_top3: float = 0.0
+    weights: dict[int, list[float]] = {}
+    people: list[str] | None = None
+    ranks: list[list[int]] = []
+    """Each expert's rank of each of `people`, made before the day's first sent message."""
+    written: list[str] = []

@@ -1,97 +1,83 @@
-"""Containers that remember what changed in them, so that only that is written back."""
+"""Bounded tables of rows, spread over pages by key."""
 
-from collections.abc import Mapping
-from functools import cache
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from types import GenericAlias
+from typing import Any, Generic, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
+from msgspec import msgpack
 
-K = TypeVar("K")
-V = TypeVar("V")
+from .pages import Pages
 
+R = TypeVar("R")
 
-class Table(dict[K, V]):
-    """Rows in the order of their last `put`. Past `limit`, the oldest eighth is dropped.
-
-    Write only through `put` and `drop`. Replaying `changed` on a copy gives the same rows in the
-    same order, which is why a reloaded mailbox behaves like one that stayed in memory.
-    """
-
-    __slots__ = ("changed", "limit")
-
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
-        self.changed: dict[K, V | None] = {}
-
-    def put(self, key: K, row: V) -> None:
-        changed = self.changed
-        if key in changed:
-            del changed[key]
-        if key in self:
-            del self[key]
-        self[key] = changed[key] = row
-        if len(self) > self.limit:
-            for old in list(islice(self, self.limit // 8 + 1)):
-                self.drop(old)
-
-    def drop(self, key: K) -> V | None:
-        row = self.pop(key, None)
-        if row is not None:
-            self.changed[key] = None
-        return row
-
-    def replay(self, changes: Mapping[K, V | None]) -> None:
-        if not self and None not in changes.values():
-            self.update(changes)  # type: ignore[arg-type]
-            return
-        for key, row in changes.items():
-            self.pop(key, None)
-            if row is not None:
-                self[key] = row
+SPARED = 3
+"""The rows last written to a page are never evicted, so that what follows them finds them."""
 
 
-@cache
-def _zeros(size: int) -> NDArray[np.float32]:
-    """Shared by all users who have learned nothing yet."""
-    return np.frombuffer(bytes(4 * size), np.float32)
+class Layout(Generic[R]):
+    """Where a table's rows are, and which of them go first when a page is full."""
+
+    def __init__(
+        self, name: str, row: type[R], pages: int, rows: int, worth: Callable[[R], Any]
+    ) -> None:
+        self.names = tuple(f"{name}{number}" for number in range(pages))
+        self.decode: Callable[[Any], dict[int, R]] = msgpack.Decoder(
+            GenericAlias(dict, (int, row))
+        ).decode
+        self.rows_in_page, self.worth = rows, worth
+
+    def page_of(self, key: int) -> str:
+        return self.names[key % len(self.names)]
 
 
-class Weights:
-    """A long vector that changes a few places at a time."""
+class Table(Generic[R]):
+    """A row that is changed in place must be `put` again."""
 
-    __slots__ = ("_touched", "values")
-    _STORED = np.dtype([("place", "<u2"), ("value", "<f4")])
+    __slots__ = ("_layout", "_pages")
 
-    def __init__(self, size: int) -> None:
-        self.values = _zeros(size)
-        self._touched: NDArray[np.bool_] | None = None
+    def __init__(self, layout: Layout[R], pages: Pages) -> None:
+        self._layout, self._pages = layout, pages
 
-    def add(self, places: NDArray[np.intp], step: float | NDArray[np.float64]) -> None:
-        if self._touched is None:
-            self._touched = np.zeros(len(self.values), np.bool_)
-        self._own()[places] += step
-        self._touched[places] = True
+    def page(self, key: int) -> dict[int, R]:
+        """The rows that share a page with this key, in the order of their last `put`."""
+        names = self._layout.names
+        name = names[key % len(names)]
+        return self._pages.decoded.get(name) or self._pages.get(name, self._layout.decode, dict)
 
-    def changes(self) -> bytes:
-        touched, self._touched = self._touched, None
-        return b"" if touched is None else self._pack(touched.nonzero()[0])
+    def get(self, key: int) -> R | None:
+        return self.page(key).get(key)
 
-    def snapshot(self) -> bytes:
-        return self._pack(self.values.nonzero()[0])
+    def peek(self, key: int) -> R | None:
+        """The row, if its page has been read."""
+        return self.get(key) if self._pages.has(self._layout.page_of(key)) else None
 
-    def replay(self, changes: bytes) -> None:
-        if changes:
-            stored = np.frombuffer(changes, self._STORED)
-            self._own()[stored["place"]] = stored["value"]
+    def put(self, key: int, row: R) -> None:
+        layout, page = self._layout, self.page(key)
+        page.pop(key, None)
+        page[key] = row
+        if len(page) > layout.rows_in_page:
+            del page[min(list(page)[:-SPARED], key=lambda key: layout.worth(page[key]))]
+        self._pages.put(layout.page_of(key), page)
 
-    def _own(self) -> NDArray[np.float32]:
-        if not self.values.flags.writeable:
-            self.values = self.values.copy()
-        return self.values
+    def drop(self, key: int) -> None:
+        page = self.page(key)
+        if page.pop(key, None) is not None:
+            self._pages.put(self._layout.page_of(key), page)
 
-    def _pack(self, places: NDArray[np.intp]) -> bytes:
-        stored = np.empty(len(places), self._STORED)
-        stored["place"], stored["value"] = places, self.values[places]
-        return stored.tobytes()
+    def items(self) -> Iterator[tuple[int, R]]:
+        """This needs every page."""
+        for number in range(len(self._layout.names)):
+            yield from self.page(number).items()
+
+
+class Single(Generic[R]):
+    """A page that is one row."""
+
+    def __init__(self, name: str, row: type[R], new: Callable[[], R] | None = None) -> None:
+        self.name, self._decode, self._new = name, msgpack.Decoder(row).decode, new or row
+
+    def get(self, pages: Pages) -> R:
+        return pages.get(self.name, self._decode, self._new)
+
+    def put(self, pages: Pages, row: R) -> None:
+        pages.put(self.name, row)

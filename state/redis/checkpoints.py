@@ -11,7 +11,8 @@ from typing import Any
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from ..codec import Position
-from .store import Store, script
+from .client import Client
+from .scripts import script
 
 ADVANCE = script("checkpoint")
 CLUSTER_COPIES = 16
@@ -31,10 +32,10 @@ def _tag(part: int) -> str:
 
 
 class Checkpoints:
-    def __init__(self, store: Store) -> None:
-        self._client = store.client
-        copies = CLUSTER_COPIES if store.client.clustered else 1
-        self._prefix = store.prefix
+    def __init__(self, client: Client, prefix: str) -> None:
+        self._client = client
+        copies = CLUSTER_COPIES if client.clustered else 1
+        self._prefix = prefix
         self._fixed = [_tag(part) for part in range(copies)]
         self._further: set[str] = set()
 

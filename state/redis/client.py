@@ -1,4 +1,4 @@
-"""One client for a Redis server, a Redis Cluster or the in-process stand-in."""
+"""One client for a Redis server or a Redis Cluster."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -29,12 +29,8 @@ class Client:
         self._sentinel = sentinel
 
     @classmethod
-    async def open(cls, url: str | None) -> Self:
+    async def open(cls, url: str) -> Self:
         """Connect, or raise `ServiceError`. A server says for itself whether it is a cluster."""
-        if not url:
-            from fakeredis import FakeAsyncRedis, FakeServer
-
-            return cls(FakeAsyncRedis(server=FakeServer()))
         try:
             where, client = address(url), cls(*primary(url))
         except (ValueError, TypeError):

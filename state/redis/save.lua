@@ -1,19 +1,25 @@
--- KEYS: head, log, model. ARGV: revision read, mode, new revision, format, header, patch,
--- and perhaps a model's version, inputs and data.
-local head, log, model, mode = KEYS[1], KEYS[2], KEYS[3], ARGV[2]
-if redis.call('HGET', head, 'revision') ~= ARGV[1] then return 0 end
+-- KEYS: the user's hash, then format 1's log and model. ARGV: revision read, mode, new revision,
+-- format, header, and then the name and the data of each page. An empty page is deleted.
+local user, mode = KEYS[1], ARGV[2]
+local stored = redis.call('HMGET', user, 'revision', 'format')
+if stored[1] ~= ARGV[1] then return 0 end
 if mode == 'keep' then return 1 end
 if mode == 'erase' then
-  redis.call('DEL', head, log, model)
+  redis.call('DEL', user, KEYS[2], KEYS[3])
   return 1
 end
 -- A full Redis refuses a script at its first write or not at all.
-redis.call('HSET', head, 'revision', ARGV[3], 'format', ARGV[4], 'header', ARGV[5])
-if mode == 'snapshot' then
-  redis.call('HSETNX', head, 'born', ARGV[3])
-  redis.call('PERSIST', head)
-  redis.call('DEL', log)
+redis.call('HSET', user, 'revision', ARGV[3], 'format', ARGV[4], 'header', ARGV[5])
+if stored[2] ~= ARGV[4] then
+  redis.call('HSETNX', user, 'born', ARGV[3])
+  redis.call('PERSIST', user)
+  redis.call('DEL', KEYS[2], KEYS[3])
 end
-redis.call('RPUSH', log, ARGV[6])
-if ARGV[7] then redis.call('HSET', model, 'version', ARGV[7], 'inputs', ARGV[8], 'data', ARGV[9]) end
+for i = 6, #ARGV, 2 do
+  if ARGV[i + 1] == '' then
+    redis.call('HDEL', user, ARGV[i])
+  else
+    redis.call('HSET', user, ARGV[i], ARGV[i + 1])
+  end
+end
 return 1

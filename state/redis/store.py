@@ -1,40 +1,33 @@
-"""Mailboxes in Redis. A user has three keys under one hash tag: head, log and model."""
+"""Mailboxes in Redis. A user is one hash, with a field for each page."""
 
-import re
-from collections.abc import Sequence
-from importlib.resources import files
-from typing import Self
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
+from itertools import chain
+from typing import Any, Self
 from urllib.parse import quote, unquote
 
-from msgspec import DecodeError
-
-from ...models.learning.pep.model import Model
-from ...models.mailbox import Mailbox
-from ...models.settings import Settings
-from ..codec import FORMAT, Header, decode_header
-from ..entry import Entry, check_format, new_revision
-from ..errors import Unreadable
+from ..codec import FORMAT, check_format
+from ..entry import Entry, Stored, Write, new_revision
+from ..store import Request, Store, Timer
 from .client import Client, Command
+from .lease import lease
+from .scripts import script
+
+LOAD, SAVE, ADD_PAGE = script("load"), script("save"), script("page")
+FIELDS = ("revision", "format", "born", "header")
+CURRENT = b"%d" % FORMAT
 
 
-def script(name: str) -> bytes:
-    """Scripts go by value, without their comments: a restarted Redis has forgotten any digest."""
-    text = files(__name__.rpartition(".")[0]).joinpath(f"{name}.lua").read_bytes()
-    return b" ".join(re.sub(rb"--.*", b"", text).split())
-
-
-LOAD, SAVE, SAVE_MODEL = script("load"), script("save"), script("model")
-
-
-class Store:
+class RedisStore(Store):
     def __init__(self, client: Client, prefix: str) -> None:
         self.client = client
         self.prefix = prefix
 
     @classmethod
     async def open(cls, url: str | None, prefix: str) -> Self:
-        """Connect to Redis, or with no URL to a store in this process. Raises `ServiceError`."""
-        store = cls(await Client.open(url), prefix)
+        """Raises `ServiceError`."""
+        store = cls(await Client.open(url or ""), prefix)
         try:
             check_format(await store.client.redis.get(f"{prefix}:format"))
         except BaseException:
@@ -45,76 +38,130 @@ class Store:
     async def close(self) -> None:
         await self.client.close()
 
+    async def ping(self) -> None:
+        await self.client.run([("PING",)])
+
+    def alone(self) -> AbstractAsyncContextManager[None]:
+        return lease(self.client, f"{self.prefix}:lease")
+
     async def declare_format(self) -> None:
         """Make older releases refuse to start, rather than fail at their first user."""
-        await self.client.redis.set(f"{self.prefix}:format", FORMAT)
+        await self.client.run([("SET", f"{self.prefix}:format", FORMAT)])
 
-    def keys(self, user: str) -> tuple[str, str, str]:
+    def key(self, user: str, part: str = "head") -> str:
         """Escaped, an address can neither close the hash tag nor act as a pattern."""
-        base = f"{self.prefix}:{{{quote(user, safe='@+')}}}"
-        return f"{base}:head", f"{base}:log", f"{base}:model"
+        return f"{self.prefix}:{{{quote(user, safe='@+')}}}:{part}"
 
     async def users(self) -> list[str]:
-        logs = self.client.redis.scan_iter(match=f"{self.prefix}:{{*}}:log", count=1_000)
-        start, end = len(f"{self.prefix}:{{"), -len("}:log")
-        return sorted({unquote(key[start:end]) async for key in logs})
+        scan = self.client.redis.scan_iter(match=f"{self.prefix}:{{*}}:head", count=1_000)
+        keys = list({key async for key in scan})
+        born = await self.client.run([("HEXISTS", key, "born") for key in keys])
+        start, end = len(f"{self.prefix}:{{"), -len("}:head")
+        return sorted(unquote(key[start:end]) for key, it in zip(keys, born, strict=True) if it)
 
-    async def load(self, user: str, settings: Settings) -> Mailbox | None:
-        """A private copy of the user's mailbox, with its model."""
-        entry = await self.entry(user, settings)
-        return entry.box if entry else None
-
-    async def entry(self, user: str, settings: Settings) -> Entry | None:
-        (entry,) = await self.read([user], settings, reserve=False)
-        if entry.damaged:
-            raise Unreadable(f"The stored state of {user} is damaged: a forget event clears it")
-        return entry if entry.born else None
-
-    async def read(self, users: Sequence[str], settings: Settings, reserve: bool) -> list[Entry]:
-        """An entry for each user, known or not. Only a reserved one can be saved as new."""
+    async def read(self, requests: Sequence[Request], reserve: bool) -> list[Stored]:
         replies = await self.client.run(
-            [self._call(LOAD, user, new_revision() if reserve else b"") for user in users]
+            [
+                ("HGETALL", self.key(user))
+                if names is None
+                else ("HMGET", self.key(user), *FIELDS, *names)
+                for user, names in requests
+            ]
         )
-        return [
-            Entry.decode(user, settings, reply) for user, reply in zip(users, replies, strict=True)
+        found = [
+            _current(names, reply) for (_, names), reply in zip(requests, replies, strict=True)
         ]
+        others = [place for place, stored in enumerate(found) if stored is None]
+        loads = [
+            self._call(LOAD, requests[n][0], new_revision() if reserve else b"") for n in others
+        ]
+        for place, reply in zip(others, await self.client.run(loads), strict=True):
+            found[place] = _new_or_old(*reply)
+        return [stored for stored in found if stored]
 
-    async def read_models(self, entries: Sequence[Entry]) -> None:
-        fields = "version", "inputs", "data"
-        replies = await self.client.run([("HMGET", self.keys(e.user)[2], *fields) for e in entries])
-        for entry, reply in zip(entries, replies, strict=True):
-            entry.take_model(*reply)
-
-    async def headers(self, users: Sequence[str]) -> list[Header | None]:
-        """None for a user who is unknown, or whose header is damaged."""
-        replies = await self.client.run([("HGET", self.keys(user)[0], "header") for user in users])
-        return [_header(reply) for reply in replies]
-
-    async def save(self, entries: Sequence[Entry]) -> list[bool]:
-        """Make each staged write atomically. False: the revision had moved, so drop the entry."""
-        commands = [self._call(SAVE, entry.user, *entry.staged) for entry in entries]
-        for entry in entries:
-            entry.staged = ()
+    async def save(self, writes: Sequence[Write]) -> list[bool]:
+        commands = [
+            self._call(
+                SAVE,
+                w.user,
+                w.read,
+                w.mode,
+                w.revision,
+                CURRENT,
+                w.header,
+                *chain(*(w.pages or {}).items()),
+            )
+            for w in writes
+        ]
         return [bool(reply) for reply in await self.client.run(commands)]
 
-    async def current(self, entries: Sequence[Entry]) -> list[bool]:
-        """Whether Redis still holds each entry's revision."""
-        commands = [("HGET", self.keys(entry.user)[0], b"revision") for entry in entries]
-        revisions = await self.client.run(commands)
-        return [entry.revision == now for entry, now in zip(entries, revisions, strict=True)]
+    async def revisions(self, users: Sequence[str]) -> list[bytes | None]:
+        return await self.client.run([("HGET", self.key(user), "revision") for user in users])
 
-    async def save_model(self, entry: Entry, model: Model) -> bool:
-        """False if the user was forgotten, or their model replaced, since the entry was read."""
-        read = entry.born, entry.model_version
-        command = self._call(SAVE_MODEL, entry.user, *read, *entry.model_fields(model))
-        return (await self.client.run([command])) == [1]
+    async def add_page(self, entry: Entry, name: str, data: bytes) -> bool:
+        return await self.client.run(
+            [self._call(ADD_PAGE, entry.user, entry.born, name, data)]
+        ) == [1]
+
+    async def set_timers(self, timers: Iterable[Timer]) -> None:
+        arguments: dict[tuple[str, int], list[object]] = defaultdict(list)
+        for partition, user, due in timers:
+            if due is None:
+                arguments["ZREM", partition].append(user)
+            else:
+                arguments["ZADD", partition] += due, user
+        await self.client.run(
+            [
+                (verb, self._timers(partition), *rest)
+                for (verb, partition), rest in arguments.items()
+            ]
+        )
+
+    async def due(self, partitions: Sequence[int], now: float, limit: int) -> dict[int, list[str]]:
+        replies = await self.client.run(
+            [("ZRANGEBYSCORE", self._timers(p), "-inf", now, "LIMIT", 0, limit) for p in partitions]
+        )
+        return {
+            partition: [user.decode() for user in users]
+            for partition, users in zip(partitions, replies, strict=True)
+            if users
+        }
+
+    async def note(self, name: str) -> bytes | None:
+        return (await self.client.run([("GET", f"{self.prefix}:note:{quote(name)}")]))[0]
+
+    async def set_note(self, name: str, value: bytes, seconds: int | None = None) -> None:
+        expiry = ("EX", seconds) if seconds else ()
+        await self.client.run([("SET", f"{self.prefix}:note:{quote(name)}", value, *expiry)])
+
+    def _timers(self, partition: int) -> str:
+        return f"{self.prefix}:timers:{partition if partition >= 0 else 'embedded'}"
 
     def _call(self, code: bytes, user: str, *arguments: object) -> Command:
-        return ("EVAL", code, 3, *self.keys(user), *arguments)
+        head = self.key(user)
+        return ("EVAL", code, 3, head, f"{head[:-4]}log", f"{head[:-4]}model", *arguments)
 
 
-def _header(data: bytes | None) -> Header | None:
-    try:
-        return decode_header(data or b"")
-    except DecodeError:
-        return None
+def _current(names: Sequence[str] | None, reply: Any) -> Stored | None:
+    """None unless the user is stored in this format."""
+    if names is None:
+        pages = {name.decode(): data for name, data in reply.items()}
+        revision, stored_format, born, header = (pages.pop(name, None) for name in FIELDS)
+    else:
+        revision, stored_format, born, header, *found = reply
+        pages = {name: data or b"" for name, data in zip(names, found, strict=True)}
+    check_format(stored_format)
+    return (
+        Stored(revision, born, header, pages, names is None) if stored_format == CURRENT else None
+    )
+
+
+def _new_or_old(fields: list[bytes], log: list[bytes], model: bytes | None) -> Stored:
+    stored = dict(zip(fields[::2], fields[1::2], strict=True))
+    if current := _current(None, stored):
+        return current
+    revision, born, header = (stored.get(name) for name in (b"revision", b"born", b"header"))
+    if not born:
+        return Stored(revision, None, None, {}, whole=True)
+    offered = {name.decode(): data for name, data in stored.items() if name.startswith(b"model")}
+    return Stored(revision, born, header, offered, whole=True, format_1=(log, model))

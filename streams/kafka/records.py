@@ -6,7 +6,9 @@ from typing import Protocol
 from msgspec import Struct
 
 from ...models.contract.events import Event, InvalidEvent, encode
+from ...models.inbox.intake import Mail, read_all
 from ...models.mail.decoding import decode
+from ..runtime.logs import blame
 
 
 class Record(Struct, gc=False):
@@ -22,6 +24,9 @@ class Record(Struct, gc=False):
     event: Event | None = None
     reason: str | None = None
     """Why it is rejected."""
+    mail: Mail | None = None
+    repeat: bool = False
+    """It is a `forget` that was carried out before."""
 
     def decode(self) -> None:
         if not isinstance(self.value, bytes | None):
@@ -39,6 +44,21 @@ class Record(Struct, gc=False):
         return self.value if isinstance(self.value, bytes | None) else encode(self.value)
 
 
+def read_records(records: Sequence[Record]) -> None:
+    """Decode, read and understand a batch. A record that cannot be is given a reason."""
+    for record in records:
+        record.decode()
+    try:
+        for record, mail in zip(records, read_all([r.event for r in records]), strict=True):
+            record.mail = mail
+    except Exception as error:
+        if len(records) == 1:
+            records[0].event, records[0].reason = None, f"reading failed: {blame(error)}"
+        else:
+            read_records(records[: len(records) // 2])
+            read_records(records[len(records) // 2 :])
+
+
 class Output(Struct, gc=False):
     """A user's list as JSON, or None for a tombstone."""
 
@@ -54,6 +74,8 @@ class Publisher(Protocol):
     async def reject(self, records: Sequence[Record]) -> None: ...
 
     async def publish(self, outputs: Sequence[Output], to_train: Sequence[str]) -> None: ...
+
+    async def announce(self, verdicts: Sequence[Output]) -> None: ...
 
     async def inject(self, events: Sequence[tuple[Event, int | None]]) -> None:
         """Add events to the input, each in a partition or else in its user's."""

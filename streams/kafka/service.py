@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, cast
 
 from ...state.errors import ServiceError
-from ...state.redis.store import Store
+from ...state.store import Store
 from ..connection import Connection
 from ..runtime import metrics
 from ..runtime.health import Health
@@ -114,7 +114,7 @@ class Service(ABC):
 
     async def _survey(self, held: frozenset[int]) -> dict[int, int]:
         """Measure the lag, and check that both servers answer."""
-        await self.store.client.redis.ping()
+        await self.store.ping()
         known = dict(self.positions)
         for number in held - known.keys():
             committed = await self.reader.committed(number)

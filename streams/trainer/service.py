@@ -7,9 +7,12 @@ from datetime import UTC, datetime
 from functools import partial
 
 from ...models.contract.events import Trained
+from ...models.learning.pep.serving import model_page
 from ...models.settings import Settings
+from ...models.tables.pages import pack
 from ...state.errors import Unreadable
-from ...state.redis.store import Store
+from ...state.opening import open_store
+from ...state.store import Store
 from ..connection import Connection
 from ..kafka.publisher import KafkaPublisher
 from ..kafka.records import Record
@@ -31,16 +34,16 @@ async def refresh(user: str, settings: Settings, store: Store, publisher: KafkaP
     if entry is None:
         return "unchanged"
     try:
-        model = await retrain(entry)
+        model = await retrain(entry.box)
     except Exception:
         return "failed"
-    if model and not await store.save_model(entry, model):
+    if model and not await store.add_page(entry, model_page(model.version), pack(model)):
         return "unchanged"
-    serving = model or entry.box.model
     # A stored model that the worker has not heard of was left by a trainer that died just here.
-    if serving and (model or serving.version != entry.header.adopted):
-        time = datetime.fromtimestamp(serving.trained_at, UTC)
-        event = Trained(type="trained", user=user, time=time, version=serving.version)
+    newest = model.version if model else entry.box.models.versions()[-1]
+    if newest != entry.box.head.model:
+        # Versions start again when Redis is rebuilt, so it is the time that makes this no repeat.
+        event = Trained(type="trained", user=user, time=datetime.now(UTC), version=newest)
         await publisher.inject([(event, entry.header.partition)])
     if model:
         log.debug("trained", extra={"user": user, "version": model.version})
@@ -72,7 +75,7 @@ class Trainer(Service):
 async def serve(
     settings: Settings, connection: Connection, process_settings: ProcessSettings
 ) -> None:
-    store = await Store.open(connection.redis, connection.prefix)
+    store = await open_store(connection.redis, connection.prefix)
     await asyncio.to_thread(ensure_topics, connection)
     await Trainer(settings, connection, process_settings, store).run()
 
@@ -81,7 +84,7 @@ async def once(
     settings: Settings, connection: Connection, process_settings: ProcessSettings
 ) -> Counter[str]:
     """Refresh every user with something new, whether or not their window has closed."""
-    store = await Store.open(connection.redis, connection.prefix)
+    store = await open_store(connection.redis, connection.prefix)
     await asyncio.to_thread(ensure_topics, connection)
     publisher, retrying = KafkaPublisher(connection), Retry(process_settings.stall_seconds)
     outcomes: Counter[str] = Counter()

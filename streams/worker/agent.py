@@ -9,24 +9,25 @@ from functools import partial
 from itertools import compress, groupby
 from operator import attrgetter
 
-from ...models.contract.events import Forget, Trained
+from ...models.contract.events import Forget
 from ...state.cache import Cache
 from ...state.entry import Entry
-from ...state.redis.checkpoints import Checkpoints
-from ...state.redis.store import Store
-from ...state.redis.timers import Timers
-from ..kafka.records import Publisher, Record
+from ...state.store import Store
+from ..kafka.records import Publisher, Record, read_records
 from ..runtime import metrics
+from ..runtime.logs import blame
 from ..runtime.retry import Retry
+from . import forgets
 from .progress import Progress, Spans, spans_of
-from .user_batch import Mode, UserBatch
+from .user_batch import Mode, UserBatch, finish
 
 log = logging.getLogger(__name__)
 
 BATCH_EVENTS = 2_000
-BATCH_LOADS = 64
+BATCH_LOADS = 200
 """Mailboxes read at once. They are held beside the cache, so this bounds memory."""
 PAUSE_SECONDS = 1.0
+
 Work = dict[str, list[Record]]
 
 
@@ -38,19 +39,18 @@ class Agent:
         publisher: Publisher,
         retrying: Retry,
         cache_mb: int,
+        progress: Progress | None = None,
         partitions: int = 0,
     ) -> None:
         self.mode, self.store, self.publisher, self.retrying = mode, store, publisher, retrying
         self.cache = Cache(cache_mb * 1_000_000)
-        self.timers = Timers(store, partitions)
-        self.progress = Progress(Checkpoints(store))
+        self._progress, self._partitions = progress, partitions
         self.held: set[str] | None = None
         """While it is a set, users are noted here and their lists are not published."""
 
     async def take(self, records: list[Record]) -> None:
         """Return when the records may be acknowledged. Raises `Behind` or `ServiceError`."""
-        for record in records:
-            record.decode()
+        read_records(records)
         for run in self._runs(records):
             await self.retrying(partial(self._commit, run))
         metrics.LATENCY.observe(max(0, time.time() - records[0].millis / 1_000))
@@ -81,87 +81,124 @@ class Agent:
         """Any step may fail or be the last, and all may then be done again from the top."""
         work, spans = _by_user(records, also), spans_of(records)
         await self._reject([record for record in records if not record.event])
+        await forgets.find_repeats(self.store, records)
         while work:
-            turns = await self._apply(work, spans)
-            await self._reject([record for turn in turns for record in turn.rejected])
-            turns = await self._save(turns)
-            await self._publish(turns)
+            batches = await self._apply(work, spans)
+            await self._reject([record for batch in batches for record in batch.rejected])
+            await self._announce(batches)
+            batches = await self._save(batches)
+            await self._publish(batches)
             # If another writer got in, its list may have gone out before ours: do the user again.
-            for turn in await self._current(turns):
-                del work[turn.entry.user]
-                self._keep(turn)
+            for batch in await self._current(batches):
+                del work[batch.entry.user]
+                self._keep(batch)
             metrics.CONFLICTS.inc(len(work))
-        await self.progress.advance(spans)
+        await forgets.note(self.store, records)
+        if self._progress:
+            await self._progress.advance(spans)
         metrics.CACHE_BYTES.set(self.cache.bytes)
 
     async def _apply(self, work: Work, spans: Spans) -> list[UserBatch]:
-        entries = [entry for user in work if (entry := self.cache.take(user))]
-        await self.store.read_models(
-            [e for e in entries if any(isinstance(r.event, Trained) for r in work[e.user])]
-        )
-        metrics.CACHE_HITS.inc(len(entries))
-        found = {entry.user for entry in entries}
-        entries += await self._read([user for user in work if user not in found], spans)
-        turns = []
-        for entry in entries:
-            turn = UserBatch(self.mode, entry, work[entry.user])
+        cached = sum(user in self.cache for user in work)
+        metrics.CACHE_HITS.inc(cached)
+        metrics.CACHE_MISSES.inc(len(work) - cached)
+        batches = [
+            UserBatch(self.mode, self.cache.take(user) or Entry(user, self.mode.settings), records)
+            for user, records in work.items()
+        ]
+        await self._run(batches, spans)
+        try:
+            finish(batches)
+        except Exception:
+            for batch in batches:
+                await self._finish_alone(batch, spans)
+        return batches
+
+    async def _run(self, batches: list[UserBatch], spans: Spans) -> None:
+        done = self._progress.done if self._progress else {}
+        while batches:
+            await self._read(batches, spans)
+            batches = [batch for batch in batches if not await batch.run(done)]
+
+    async def _finish_alone(self, batch: UserBatch, spans: Spans) -> None:
+        """If no list can be made of a user, the others must not wait for one."""
+        for last_try in (batch.wary, True):
             try:
-                await turn.run(self.progress.done)
-            except Exception:
-                (fresh,) = await self._read([entry.user], spans)
-                turn = UserBatch(self.mode, fresh, work[entry.user])
-                await turn.run_warily(self.progress.done)
-            turns.append(turn)
-        return turns
+                return finish([batch])
+            except Exception as error:
+                if last_try:
+                    log.error(
+                        "ranking failed", extra={"user": batch.entry.user, "error": blame(error)}
+                    )
+                    return
+                batch.wary = True
+                batch.start_again()
+                await self._run([batch], spans)
 
-    async def _read(self, users: list[str], spans: Spans) -> list[Entry]:
-        if not users:
-            return []
-        metrics.CACHE_MISSES.inc(len(users))
-        entries = await self.store.read(users, self.mode.settings, reserve=True)
+    async def _read(self, batches: list[UserBatch], spans: Spans) -> None:
+        """Fetch what all of the users want in one round trip, and in more while that leads on."""
+        afresh = False
+        while wanting := [(b, names) for b in batches if (names := b.wants()) is None or names]:
+            found = await self.store.read([(b.entry.user, names) for b, names in wanting], True)
+            for (batch, _), stored in zip(wanting, found, strict=True):
+                afresh |= not batch.entry.absorb(stored)
+            batches = [batch for batch, _ in wanting if batch.may_want_more()]
         # In this order: what the checkpoints then say is also true of the state that was read.
-        await self.progress.check(spans)
-        return entries
+        if afresh and self._progress:
+            await self._progress.check(spans)
 
-    async def _save(self, turns: list[UserBatch]) -> list[UserBatch]:
+    async def _save(self, batches: list[UserBatch]) -> list[UserBatch]:
+        writes = [batch.stage() for batch in batches]
         began = time.monotonic()
-        turns = list(compress(turns, await self.store.save([turn.entry for turn in turns])))
+        batches = list(compress(batches, await self.store.save(writes)))
         # After a pause, an old list is better held back than published and then corrected.
-        return await self._current(turns) if time.monotonic() - began > PAUSE_SECONDS else turns
+        return await self._current(batches) if time.monotonic() - began > PAUSE_SECONDS else batches
 
-    async def _current(self, turns: list[UserBatch]) -> list[UserBatch]:
-        return list(compress(turns, await self.store.current([turn.entry for turn in turns])))
+    async def _current(self, batches: list[UserBatch]) -> list[UserBatch]:
+        """Those whose revision the store still holds."""
+        revisions = await self.store.revisions([batch.entry.user for batch in batches])
+        return [b for b, now in zip(batches, revisions, strict=True) if b.entry.revision == now]
 
     async def _reject(self, records: list[Record]) -> None:
         if records:
             await self.publisher.reject(records)
             metrics.DEAD_LETTERS.inc(len(records))
 
-    async def _publish(self, turns: list[UserBatch]) -> None:
-        outputs = [output for turn in turns for output in turn.outputs]
-        to_train = [turn.entry.user for turn in turns if turn.to_train]
+    async def _announce(self, batches: list[UserBatch]) -> None:
+        """Before the save, after which a second reading would skip their events."""
+        verdicts = [verdict for batch in batches for verdict in batch.verdicts]
+        if verdicts and self.held is None:
+            await self.publisher.announce(verdicts)
+
+    async def _publish(self, batches: list[UserBatch]) -> None:
+        outputs = [output for batch in batches for output in batch.outputs]
+        to_train = [batch.entry.user for batch in batches if batch.to_train]
         if self.held is not None:
             self.held.update(output.user for output in outputs)
             outputs, to_train = [], []
         outputs.sort(key=attrgetter("offset"))
         delivery = self.publisher.publish(outputs, to_train)
-        for result in await asyncio.gather(delivery, self._schedule(turns), return_exceptions=True):
+        for result in await asyncio.gather(
+            delivery, self._schedule(batches), return_exceptions=True
+        ):
             if result:
                 raise result
         metrics.LISTS.inc(len(outputs))
 
-    async def _schedule(self, turns: list[UserBatch]) -> None:
-        turns = [turn for turn in turns if turn.records]
-        await self.timers.set((t.records[-1].partition, t.entry.user, t.due) for t in turns)
-        gone = [turn for turn in turns if turn.outputs and turn.outputs[-1].value is None]
-        await self.timers.erase([turn.entry.user for turn in gone])
+    async def _schedule(self, batches: list[UserBatch]) -> None:
+        batches = [batch for batch in batches if batch.records]
+        timers = [(b.records[-1].partition, b.entry.user, b.due) for b in batches]
+        # A producer may have sent an erased user's events to any partition.
+        gone = [b.entry.user for b in batches if b.outputs and b.outputs[-1].value is None]
+        timers += [(number, user, None) for user in gone for number in range(-1, self._partitions)]
+        await self.store.set_timers(timers)
 
-    def _keep(self, turn: UserBatch) -> None:
-        metrics.APPLIED.inc(turn.applied)
-        if unchanged := len(turn.records) - len(turn.rejected) - turn.applied:
+    def _keep(self, batch: UserBatch) -> None:
+        metrics.APPLIED.inc(batch.applied)
+        if unchanged := len(batch.records) - len(batch.rejected) - batch.applied:
             metrics.UNCHANGED.inc(unchanged)
-        if turn.entry.born and not turn.entry.damaged:
-            self.cache.put(turn.entry)
+        if batch.entry.born and not batch.wary:
+            self.cache.put(batch.entry)
 
 
 def _by_user(records: list[Record], also: Sequence[str]) -> Work:

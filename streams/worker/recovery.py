@@ -10,16 +10,21 @@ from ...state.errors import ServiceError
 from ..kafka.reader import Reader
 from ..runtime import metrics
 from .agent import BATCH_EVENTS, BATCH_LOADS, Agent
-from .progress import Behind
+from .progress import Behind, Progress
 
 log = logging.getLogger(__name__)
 
 
 class Recovery:
     def __init__(
-        self, agent: Agent, reader: Reader, accept_loss: bool, progressed: Callable[[], None]
+        self,
+        agent: Agent,
+        progress: Progress,
+        reader: Reader,
+        accept_loss: bool,
+        progressed: Callable[[], None],
     ) -> None:
-        self._agent, self._reader = agent, reader
+        self._agent, self._progress, self._reader = agent, progress, reader
         self._accept_loss, self._progressed = accept_loss, progressed
 
     async def reach(self, partition: int, end: int, handled: int) -> None:
@@ -66,10 +71,10 @@ class Recovery:
                 self._progressed()
                 if self._agent.held is not None:
                     metrics.REREAD.inc(len(records))
-        await self._agent.progress.advance({partition: (start, Position(reached))})
+        await self._progress.advance({partition: (start, Position(reached))})
 
     async def _checkpoint(self, partition: int) -> int:
-        return (await self._agent.progress.checkpoints.read([partition]))[partition].offset
+        return (await self._progress.checkpoints.read([partition]))[partition].offset
 
     def _lose(self, partition: int, start: int, beginning: int) -> None:
         if not self._accept_loss:

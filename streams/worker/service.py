@@ -5,9 +5,10 @@ from collections import defaultdict
 from functools import partial
 from math import nan
 
+from ...models.rankers.quality import QUALITY
 from ...models.settings import Settings
-from ...models.tables.memory import ONLY
-from ...state.redis.store import Store
+from ...state.redis.checkpoints import Checkpoints
+from ...state.redis.store import RedisStore
 from ..connection import Connection
 from ..kafka.records import Record
 from ..kafka.service import Service
@@ -16,7 +17,7 @@ from ..runtime import metrics
 from ..runtime.settings import ProcessSettings
 from . import ticks
 from .agent import BATCH_EVENTS, Agent
-from .progress import Behind, spans_of
+from .progress import Behind, Progress, spans_of
 from .recovery import Recovery
 from .user_batch import Mode
 
@@ -29,21 +30,27 @@ class Worker(Service):
         settings: Settings,
         connection: Connection,
         process_settings: ProcessSettings,
-        store: Store,
+        store: RedisStore,
         partitions: int,
     ) -> None:
         topic, group = connection.events_topic, connection.worker_group
         super().__init__(connection, process_settings, store, topic, group)
+        self._progress = Progress(Checkpoints(store.client, store.prefix))
         self.agent = Agent(
-            Mode(settings),
+            Mode(settings, verdicts=process_settings.verdicts),
             store,
             self.publisher,
             self.retrying,
             process_settings.cache_mb,
+            self._progress,
             partitions,
         )
         self._recovery = Recovery(
-            self.agent, self.reader, process_settings.accept_loss, self.health.progressed
+            self.agent,
+            self._progress,
+            self.reader,
+            process_settings.accept_loss,
+            self.health.progressed,
         )
         self._applying = asyncio.Lock()
         self._ends_at: tuple[float, dict[int, int]] = 0.0, {}
@@ -71,7 +78,7 @@ class Worker(Service):
 
     async def upkeep(self, now: float, ends: dict[int, int]) -> None:
         handled = dict(self.positions)
-        saved = await self.retrying(partial(self.agent.progress.checkpoints.read, list(handled)))
+        saved = await self.retrying(partial(self._progress.checkpoints.read, list(handled)))
         for partition, offset in handled.items():
             if saved[partition].offset < offset:
                 async with self._applying:
@@ -90,7 +97,7 @@ class Worker(Service):
         await self._recovery.reach(partition, end, self.positions.get(partition, 0))
 
     def _mean(self, measure: str) -> float:
-        rows = [row for entry in self.agent.cache if (row := entry.box.memory.quality.get(ONLY))]
+        rows = [QUALITY.get(entry.pages) for entry in self.agent.cache]
         answers = sum(row.answers for row in rows)
         return (
             sum(getattr(row, measure) * row.answers for row in rows) / answers if answers else nan
@@ -100,7 +107,7 @@ class Worker(Service):
 async def work(
     settings: Settings, connection: Connection, process_settings: ProcessSettings
 ) -> None:
-    store = await Store.open(connection.redis, connection.prefix)
+    store = await RedisStore.open(connection.redis, connection.prefix)
     partitions = await asyncio.to_thread(ensure_topics, connection)
     worker = Worker(settings, connection, process_settings, store, partitions)
     await worker.retrying(store.declare_format)

@@ -18,7 +18,7 @@ async def fire(agent: Agent, partitions: Sequence[int], now: float) -> None:
 
     A tick is an event like any other, so a later reading of the topic gives the same state.
     """
-    for partition, users in (await agent.timers.due(partitions, now, LIMIT)).items():
+    for partition, users in (await agent.store.due(partitions, now, LIMIT)).items():
         ticks: list[tuple[Event, int | None]] = []
         for user, header in zip(users, await agent.store.headers(users), strict=True):
             # Where a user's events have moved to another partition, so has their timer.
@@ -28,6 +28,6 @@ async def fire(agent: Agent, partitions: Sequence[int], now: float) -> None:
                 ticks.append((tick, partition))
         # Applying a tick sets the user's next timer. This one only matters if the tick is lost.
         again = {tick.user: now + RETRY_SECONDS for tick, _ in ticks}
-        await agent.timers.set((partition, user, again.get(user)) for user in users)
+        await agent.store.set_timers((partition, user, again.get(user)) for user in users)
         await agent.publisher.inject(ticks)
         metrics.TICKS.inc(len(ticks))

@@ -1,18 +1,19 @@
 """One user's share of a batch, applied in memory."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ...models.contract.events import Forget, Tick, Trained
-from ...models.contract.ranking import Ranking
-from ...models.mailbox import Mailbox
+from ...models.contract.events import Forget, Message, Tick, Trained
+from ...models.inbox.clock import HEAD
+from ...models.learning.pep.serving import model_page
+from ...models.rankers.listing import Listing
 from ...models.settings import Settings
-from ...models.tables.memory import Memory
-from ...state import codec
+from ...models.tables.pages import Damaged, Missing
+from ...state import prefetch
 from ...state.codec import Position
-from ...state.entry import Entry
+from ...state.entry import Entry, Write
 from ..kafka.records import Output, Record
 from ..runtime.logs import blame
 from ..trainer.training import retrain
@@ -20,11 +21,14 @@ from ..trainer.training import retrain
 log = logging.getLogger(__name__)
 
 MAX_MARKS = 64
+FEW_EVENTS = 12
+FEW_MISSES = 5
+"""With more than either, the user is read whole."""
 QUIET_SECONDS = 3.0
 """A user is not quiet before this, so a replay in progress draws no ticks."""
 STUCK_SECONDS = 600.0
 START = Position()
-_to_json = Ranking.__pydantic_serializer__.to_json
+DAMAGED = "user: the stored state is damaged; a forget event clears it"
 
 
 @dataclass(frozen=True)
@@ -32,79 +36,116 @@ class Mode:
     settings: Settings
     every_event: bool = False
     train_inline: bool = False
+    verdicts: bool = False
 
 
 class UserBatch:
-    """After `run`, the entry is ready to save and the rest is ready to publish."""
+    """Fetch what it `wants` and `run` it until it is through. Then `finish` it, and `stage` it."""
 
     def __init__(self, mode: Mode, entry: Entry, records: list[Record]) -> None:
         self.mode, self.entry, self.records = mode, entry, records
+        self.wary = False
+        """Ranking has failed, so the events are tried one by one."""
+        self._missed: list[str] = []
+        self._misses = 0
+        self._offers = [
+            model_page(r.event.version) for r in records if isinstance(r.event, Trained)
+        ]
+        self._begin()
+
+    def _begin(self) -> None:
         self.outputs: list[Output] = []
+        self.verdicts: list[Output] = []
         self.rejected: list[Record] = []
-        self.to_train = False
+        self.to_train = self.forgotten = False
         self.due: float | None = None
         self.applied = 0
-        self._again = not records
+        self.again = not self.records
         """This is not the first reading, and what the first published may be wrong or missing."""
 
-    async def run(self, done: Mapping[int, Position]) -> None:
-        """Raises if ranking does. The entry is then spoiled: use a fresh one with `run_warily`."""
-        for record in self.records:
-            if self._is_new(record, done):
-                await self._apply(record)
-            if self.mode.every_event:
-                self._render(record.offset)
-        self._finish()
+    def wants(self) -> Sequence[str] | None:
+        """The pages to read first, or None for all. A model's may have come since the last read."""
+        pages, offers, self._offers = self.entry.pages, self._offers, []
+        if pages.whole:
+            return offers
+        mode, events = self.mode, [(r.event, r.mail) for r in self.records if r.event]
+        many = len(events) > FEW_EVENTS or self._misses > FEW_MISSES
+        if many or self.wary or mode.train_inline or mode.settings.uses_papers:
+            return None
+        names = [*prefetch.CORE, *self._missed]
+        for event, mail in events:
+            names += prefetch.named_by(event, mail)
+            with suppress(Missing, Damaged):
+                names += prefetch.named_by_rows(event, pages)
+        return [*dict.fromkeys(offers + pages.lacking(names))]
 
-    async def run_warily(self, done: Mapping[int, Position]) -> None:
-        """Rank after each event, to find those that break ranking, and undo them alone."""
-        entry = self.entry
-        good = [codec.encode(entry.box.memory.snapshot())]
-        for record in self.records:
-            if self._is_new(record, done):
-                await self._try(record, good)
-            if self.mode.every_event and record not in self.rejected:
-                self._render(record.offset)
-        entry.snapshot_bytes = 0  # the changes went into `good`, so Redis gets a whole snapshot
-        for model in (entry.box.model, None):
-            entry.box.model = model
-            try:
-                return self._finish()
-            except Exception as error:
-                log.error("ranking failed", extra={"user": entry.user, "error": blame(error)})
-        entry.stage()  # no list can be made of this user, and the others must not wait for one
+    def may_want_more(self) -> bool:
+        """Whether the pages just read may lead on to others. Those for plain mail seldom do."""
+        return not all(record.mail for record in self.records) or not self.entry.pages.has(
+            HEAD.name
+        )
 
-    async def _try(self, record: Record, good: list[bytes]) -> None:
+    async def run(self, done: Mapping[int, Position]) -> bool:
+        """False if it must be run again, once what it now `wants` is fetched."""
+        try:
+            for record in self.records:
+                if self._is_new(record, done):
+                    await (self._try(record) if self.wary else self._apply(record))
+                if self.mode.every_event and record not in self.rejected:
+                    self._render(record.offset)
+            if self.exists and not self.wary:
+                _ = self.entry.box
+        except Missing as missing:
+            more = prefetch.following(missing.page)
+            self._missed += more or ()
+            self._misses += 1 if more else FEW_MISSES + 1
+        except Exception:
+            if self.wary:
+                raise
+            self.wary = True
+        else:
+            return True
+        self.start_again()
+        return False
+
+    def start_again(self) -> None:
+        self.entry.roll_back()
+        self._begin()
+
+    def stage(self) -> Write:
+        if self.applied:
+            self._mark()
+        return self.entry.stage(self.applied > 0, self.forgotten)
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.entry.born or self.applied) and not self.forgotten
+
+    async def _try(self, record: Record) -> None:
         """With the model and then without it, since a bad model must not cost an event."""
-        entry, reason = self.entry, ""
-        model, changed, applied = entry.box.model, entry.changed, self.applied
-        for attempt in (model, None) if model else (None,):
-            entry.box.model = attempt
+        entry, applied, verdicts = self.entry, self.applied, len(self.verdicts)
+        for without_model in (False, True):
             try:
+                if not isinstance(record.event, Forget):
+                    entry.box.models.suspended = without_model
                 await self._apply(record)
-                _to_json(entry.box.ranking())
-                entry.box.deadline()
-                patch = codec.encode(entry.box.memory.changes())
+                if self.exists:
+                    entry.box.listing().records()
+                return entry.checkpoint()
             except Exception as error:
-                reason = f"ranking failed: {blame(error)}"
+                record.reason = (
+                    DAMAGED if isinstance(error, Damaged) else f"ranking failed: {blame(error)}"
+                )
                 log.error("ranking failed", extra={"user": entry.user, "error": blame(error)})
-                memory = Memory.restore(map(codec.decode_patch, good))
-                entry.box = Mailbox(entry.user, self.mode.settings, memory)
-                entry.changed, self.applied = changed, applied
-            else:
-                good.append(patch)
-                return
-        entry.box.model = model
-        self._reject(record, reason)
+                entry.roll_back()
+                self.applied, self.verdicts = applied, self.verdicts[:verdicts]
+        self.rejected.append(record)
 
     def _is_new(self, record: Record, done: Mapping[int, Position]) -> bool:
         mark = self.entry.header.marks.get(record.partition, START)
         place = record.offset, record.millis
-        if mark.covers(*place) or done.get(record.partition, START).covers(*place):
-            self._again = True
-            return False
-        if self.entry.damaged and not isinstance(record.event, Forget):
-            self._reject(record, "user: the stored state is damaged; a forget event clears it")
+        if record.repeat or mark.covers(*place) or done.get(record.partition, START).covers(*place):
+            self.again = True
             return False
         return True
 
@@ -112,55 +153,31 @@ class UserBatch:
         entry, event = self.entry, record.event
         assert event is not None
         if isinstance(event, Forget):
-            entry.forgotten = True
+            self.forgotten = True
             return
         box = entry.box
         windows = box.windows
-        if box.apply(event, record.millis / 1_000):
-            entry.changed = True
+        if box.apply(event, record.millis / 1_000, record.mail):
             self.applied += 1
             if box.clock != entry.header.clock:
                 entry.header.clock, entry.header.moved_at = box.clock, record.millis / 1_000
-            if isinstance(event, Trained):
-                entry.header.adopted = event.version
+            if self.mode.verdicts and isinstance(event, Message) and event.type == "received":
+                verdict = box.verdict(event).model_dump_json().encode()
+                self.verdicts.append(Output(entry.user, verdict))
         if box.windows != windows:
             self.to_train = True
             if self.mode.train_inline:
-                await self._train()
+                model = None
+                with suppress(Exception):  # logged already, and the old model goes on serving
+                    model = await retrain(box)
+                if model:
+                    box.adopt(model)
 
-    async def _train(self) -> None:
-        model = None
-        with suppress(Exception):  # logged already, and the old model goes on serving
-            model = await retrain(self.entry)
-        if model:
-            self.entry.box.adopt(model)
-            self.entry.retrained, self.entry.header.adopted = True, model.version
-
-    def _reject(self, record: Record, reason: str) -> None:
-        record.reason = reason
-        self.rejected.append(record)
-
-    def _render(self, offset: int = 0) -> None:
-        entry = self.entry
-        if entry.forgotten or (self._again and not (self._exists or entry.damaged)):
-            self.outputs.append(Output(entry.user, None, offset))
-        elif self._exists or (self.mode.every_event and not entry.damaged):
-            self.outputs.append(Output(entry.user, _to_json(entry.box.ranking()), offset))
-
-    def _finish(self) -> None:
-        if self.entry.changed:
-            self._mark()
-        self.to_train = (self.to_train or self._again) and self._exists
-        self.to_train &= self.entry.box.windows > 0
-        self.due = self._due() if self._exists else None
-        if not self.mode.every_event:
-            self._render()
-        self.entry.stage()
-
-    @property
-    def _exists(self) -> bool:
-        entry = self.entry
-        return bool(entry.born or entry.changed) and not (entry.forgotten or entry.damaged)
+    def _render(self, offset: int) -> None:
+        gone = self.forgotten or (self.again and not self.exists)
+        with suppress(Damaged):
+            record = None if gone else self.entry.box.listing().records()[0]
+            self.outputs.append(Output(self.entry.user, record, offset))
 
     def _mark(self) -> None:
         marks = self.entry.header.marks
@@ -172,13 +189,30 @@ class UserBatch:
         for oldest in list(marks)[:-MAX_MARKS]:
             del marks[oldest]
 
-    def _due(self) -> float | None:
-        """The wall time at which the user's next deadline passes, if no mail comes."""
-        deadline, header = self.entry.box.deadline(), self.entry.header
-        if deadline is None:
-            return None
-        due = header.moved_at + max(deadline - header.clock, QUIET_SECONDS)
-        last = self.records[-1] if self.records else None
-        if last and isinstance(last.event, Tick) and due <= (now := last.millis / 1_000):
-            return now + STUCK_SECONDS  # that tick did not help, and the next would not either
-        return due
+    def schedule(self, deadline: float | None) -> None:
+        """Note the wall time at which the user's next deadline passes, if no mail comes."""
+        header, last = self.entry.header, self.records[-1] if self.records else None
+        self.due = deadline and header.moved_at + max(deadline - header.clock, QUIET_SECONDS)
+        if self.due and last and isinstance(last.event, Tick) and self.due <= last.millis / 1_000:
+            self.due = last.millis / 1_000 + STUCK_SECONDS  # the next tick would not help either
+
+
+def finish(batches: Sequence[UserBatch]) -> None:
+    """Make the users' lists, all in one listing. If that raises, nothing was changed."""
+    living = [batch for batch in batches if batch.exists]
+    if living:
+        mode, boxes = living[0].mode, [batch.entry.box for batch in living]
+        listing = Listing([box.view() for box in boxes], mode.settings, boxes[0].prior)
+        deadlines = listing.deadlines()
+        for batch, record in (
+            () if mode.every_event else zip(living, listing.records(), strict=True)
+        ):
+            batch.outputs.append(Output(batch.entry.user, record))
+        for batch, box, deadline in zip(living, boxes, deadlines, strict=True):
+            batch.to_train = (batch.to_train or batch.again) and box.windows > 0
+            batch.schedule(deadline)
+    for batch in batches:
+        if not batch.exists:
+            batch.to_train = False
+            if (batch.forgotten or batch.again) and not batch.mode.every_event:
+                batch.outputs.append(Output(batch.entry.user, None))

@@ -7,7 +7,9 @@ from itertools import permutations
 import networkx as nx
 import numpy as np
 
-from inboxrank.models.learning.pep.inputs import TOKEN_SPACE, Example, Network
+from inboxrank.models.graph.network import Network
+from inboxrank.models.mail.tokens import TOKEN_SPACE
+from inboxrank.models.tables.rows import Example
 
 
 def address(node):

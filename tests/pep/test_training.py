@@ -9,9 +9,9 @@ import pytest
 from inboxrank.models.graph.structure import degrees
 from inboxrank.models.learning.pep import social, training, tuning
 from inboxrank.models.learning.pep.contacts import contact_records
-from inboxrank.models.learning.pep.inputs import Example
 from inboxrank.models.learning.pep.model import NO_SIGNALS, SIGNALS, Model
 from inboxrank.models.learning.pep.training import train
+from inboxrank.models.tables.rows import Example
 from tests.pep.networks import address, mail, network_of, team_edges, tokens
 
 BOARD, SALES, SOCIAL = [1, 2, 3, 4, 5], [6, 7, 8, 9, 10], [11, 12, 13, 14, 15]

@@ -17,7 +17,7 @@ from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from inboxrank.models.settings import Settings
-from inboxrank.state.redis.store import Store
+from inboxrank.state.redis.store import RedisStore
 from inboxrank.streams.connection import MAX_RECORD_BYTES
 from inboxrank.streams.embedded import Embedded
 from inboxrank.streams.kafka import topics
@@ -206,7 +206,7 @@ class Deployed(System):
             if value
         }
         topics.ensure_topics(connection)
-        self.store = self.run(Store.open(connection.redis, connection.prefix))
+        self.store = self.run(RedisStore.open(connection.redis, connection.prefix))
         self._stack.callback(lambda: self.run(self.store.close()))
         self.options = connection.kafka_options() | {"reconnect_backoff_max_ms": 300}
         self.producer = KafkaProducer(

@@ -3,10 +3,10 @@
 import numpy as np
 from pydantic import BaseModel, Field
 
+from ...graph.network import Network
 from ...graph.pagerank import Walk
 from ...graph.structure import degrees, measure_structure
 from .directory import Table
-from .inputs import Network
 from .model import LEVELS, Model
 
 

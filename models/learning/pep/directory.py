@@ -42,12 +42,13 @@ class Table:
         signals = np.frombuffer(directory.signals, "<f2").reshape(-1, len(SIGNALS))
         return cls(keys, np.arange(len(keys)), cluster, signals)
 
-    def pack(self) -> Directory:
+    def pack(self, degrees: tuple[Floats, Floats]) -> Directory:
         rows = np.append(self.order, len(self.keys))
         return Directory(
             self.keys[self.order].astype("<u8").tobytes(),
             self.cluster[rows].astype("<u4").tobytes(),
             self.signals.take(rows, axis=0).astype("<f2").tobytes(),
+            np.vstack([np.column_stack(degrees), [0, 0]])[rows].astype("<f2").tobytes(),
         )
 
     def rows(self, keys: NDArray[np.uint64]) -> Ints:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from ...graph.arrays import Floats, Ints
-from .inputs import Example
+from ...tables.rows import Example
 from .model import LEVELS, contact_key
 
 TEAM_LABELS = 3

@@ -29,6 +29,7 @@ DEFAULT_ALPHA = 0.15
 
 _ROW = Layout(f"<{len(SIGNALS)}e")
 _CLUSTER = Layout("<I")
+_DEGREES = Layout("<2e")
 
 
 def contact_key(address: str) -> int:
@@ -44,6 +45,8 @@ class Directory(Struct, dict=True):
     """uint32."""
     signals: bytes = _ROW.pack(*NO_SIGNALS)
     """`SIGNALS`, as float16."""
+    degrees: bytes = _DEGREES.pack(0, 0)
+    """In- and out-degree divided by N, as float16."""
 
     @cached_property
     def _keys(self) -> Sequence[int]:
@@ -126,16 +129,18 @@ class Model(Struct):
     """The lowest and highest explicit label, by `contact_key`."""
     rated_teams: dict[int, tuple[int, int]] = field(default_factory=dict)
     """The same, by cluster."""
+    inputs: bytes = b""
+    """A digest of all that it learned from."""
 
-    def level(self, sender: str, tokens: bytes, in_degree: float, out_degree: float) -> int | None:
-        """A message's level, or None with too few labels. The degrees are divided by N."""
+    def level(self, sender: str, tokens: bytes) -> int | None:
+        """A message's level, or None with too few labels."""
         if self.classifier is None:
             return None
         directory = self.directory
         row = directory.row(sender)
         social = (
             *_ROW.unpack_from(directory.signals, row * _ROW.size),
-            *scaled_degrees(in_degree, out_degree),
+            *scaled_degrees(*_DEGREES.unpack_from(directory.degrees, row * _DEGREES.size)),
             1.0,
         )
         (cluster,) = _CLUSTER.unpack_from(directory.clusters, row * _CLUSTER.size)
@@ -150,6 +155,10 @@ class Model(Struct):
                 (cluster,) = _CLUSTER.unpack_from(self.directory.clusters, place * _CLUSTER.size)
                 rated = self.rated_teams.get(cluster)
         return rated
+
+    def degrees(self, sender: str) -> Sequence[float]:
+        place = self.directory.row(sender) * _DEGREES.size
+        return _DEGREES.unpack_from(self.directory.degrees, place)
 
     def signals(self, sender: str) -> Sequence[float]:
         """The sender's `SIGNALS`. A stranger has the median cluster and the mean LSPR vector."""

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from ...graph.arrays import Floats, Ints, total
+from ...graph.network import Network
 from ...graph.pagerank import Walk
 from ...graph.structure import degrees, measure_structure
 from .directory import CLUSTER_LEVEL, LSPR, STRUCTURE, Table
-from .inputs import Network
 from .model import LEVELS, Directory, scaled_degrees
 from .svm import Design
 

@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from ...graph.arrays import Floats, Ints, total
+from ...mail.tokens import TOKEN_SPACE
 from .directory import Table
-from .inputs import TOKEN_SPACE
 from .model import Classifier
 
 MAX_TOKENS = 4_096

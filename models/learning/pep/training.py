@@ -8,8 +8,9 @@ from threadpoolctl import ThreadpoolController
 from xxhash import xxh3_64
 
 from ...graph.arrays import Floats, Ints
+from ...graph.network import Network
+from ...tables.rows import Example
 from .directory import LSPR, Table
-from .inputs import Example, Network
 from .labels import Labels
 from .model import LEVELS, Model, Progress
 from .social import Sample, Social
@@ -63,7 +64,7 @@ def _refresh(model: Model, network: Network, labels: Labels, same_links: bool) -
     seeds = np.flatnonzero(mass @ np.ones(LEVELS))
     model.seed_keys = table.keys[seeds].astype("<u8").tobytes()
     model.seed_mass = mass[seeds].astype("<f4").tobytes()
-    model.directory, model.labels = table.pack(), labels.explicit_count
+    model.directory, model.labels = table.pack(social.degrees), labels.explicit_count
     model.rated_senders, model.rated_teams = labels.rated(table.cluster[sender])
 
 

@@ -1,102 +1,111 @@
 """MOSR on one user's stream: its candidates now, and its daily lesson."""
 
-from itertools import takewhile
+from bisect import bisect_left
 
 from ...graph.personal import Graph
-from ...inbox.people import People
+from ...inbox.people import People, key_of
+from ...learning.history import History
 from ...settings import DAY, HOUR, Settings
-from ...tables.memory import ONLY, Memory
-from ...tables.rows import Contact, Forecast
+from ...tables.pages import Pages
+from ...tables.rows import Contact, Experts, Head
+from ...tables.table import Single
 from . import experts
 from .criteria import Candidate, frequency, insider_closeness, outsider_closeness
 
+EXPERTS = Single("experts", Experts)
 MAX_CANDIDATES = 1_000
+DAYS_KEPT = 120
 
 
 class Recommender:
-    def __init__(self, memory: Memory, people: People, graph: Graph, settings: Settings) -> None:
-        self._memory, self._people, self._graph, self._settings = memory, people, graph, settings
+    def __init__(
+        self,
+        pages: Pages,
+        head: Head,
+        people: People,
+        history: History,
+        graph: Graph,
+        settings: Settings,
+    ) -> None:
+        self._pages, self._head, self._people = pages, head, people
+        self._history, self._graph, self._settings = history, graph, settings
+
+    @property
+    def state(self) -> Experts:
+        return EXPERTS.get(self._pages)
 
     @property
     def weights(self) -> list[float]:
         """θ, one for each expert."""
-        return next(reversed(self._memory.expert_weights.values()), experts.EQUAL_WEIGHTS)
+        return next(reversed(self.state.weights.values()), experts.EQUAL_WEIGHTS)
 
-    def candidates(self) -> list[Candidate]:
+    def candidates(self, distance: str | None = None) -> list[Candidate]:
         """Section 5.1: whoever wrote last within t_w, or has left the user waiting for a day."""
-        settings, clock = self._settings, self._memory.head.clock
-        window, patience = settings.mosr_window_days * DAY, settings.follow_up_days * DAY
-        recent = takewhile(
-            lambda row: clock - row[1].touched <= window, reversed(self._memory.contacts.items())
-        )
+        settings, clock = self._settings, self._head.clock
+        window, wait = settings.mosr_window_days * DAY, settings.follow_up_days * DAY
         chosen: list[tuple[float, str, bool, Contact]] = []
-        for person, contact in recent:
-            follow_up = not contact.unreturned
-            age = clock - (contact.last_sent if follow_up else contact.last_received)
-            if follow_up * patience <= age <= window:
-                chosen.append((age, person, follow_up, contact))
+        for contact in self._history.contacts_since(clock - window):
+            follow_up = contact.wrote[-1:] > contact.heard[-1:]
+            age = int(clock) - (contact.wrote if follow_up else contact.heard)[-1]
+            if follow_up * wait <= age <= window:
+                chosen.append((age, contact.address, follow_up, contact))
         chosen = sorted(chosen)[:MAX_CANDIDATES]
-        closeness = self.closeness([(person, contact) for _, person, _, contact in chosen])
+        closeness = self.closeness([contact for *_, contact in chosen], distance)
         return [
-            Candidate(person, follow_up, age, close, contact.conciseness)
+            Candidate(person, follow_up, age, close, contact.conciseness / 100)
             for (age, person, follow_up, contact), close in zip(chosen, closeness, strict=True)
         ]
 
-    def closeness(self, contacts: list[tuple[str, Contact]]) -> list[float]:
-        settings, people = self._settings, self._people
-        since = self._memory.head.clock - settings.mosr_frequency_hours * HOUR
+    def closeness(self, contacts: list[Contact], distance: str | None = None) -> list[float]:
+        settings, people, edges = self._settings, self._people, self._graph.edges
+        since = self._head.clock - settings.mosr_frequency_hours * HOUR
         own_level = self._level(people.me)
-        by_path = settings.mosr_distance == "shortest-path"
-        lengths = self._graph.distances([person for person, _ in contacts]) if by_path else []
+        by_path = (distance or settings.mosr_distance) == "shortest-path"
+        lengths = edges.distances([contact.address for contact in contacts]) if by_path else []
         result: list[float] = []
-        for index, (person, contact) in enumerate(contacts):
-            log_gamma = frequency(
-                len([time for time in contact.recent_sent if time >= since]),
-                len([time for time in contact.recent_received if time >= since]),
-                settings,
+        for index, contact in enumerate(contacts):
+            sent, received = (
+                len(t) - bisect_left(t, since) for t in (contact.wrote, contact.heard)
             )
+            log_gamma, person = frequency(sent, received, settings), contact.address
             if people.is_insider(person):
                 result.append(insider_closeness(log_gamma, own_level, self._level(person)))
             else:
-                distance = lengths[index] if by_path else self._graph.two_paths(person)
-                result.append(outsider_closeness(log_gamma, distance))
+                steps = lengths[index] if by_path else edges.two_paths(person)
+                result.append(outsider_closeness(log_gamma, steps))
         return result
 
-    def ranks(self) -> dict[str, float]:
-        """Each candidate's weighted rank."""
+    def ranks(self) -> dict[int, float]:
+        """Each candidate's weighted rank, by their key."""
         candidates = self.candidates()
         blended = experts.blend(experts.expert_ranks(candidates, self._settings), self.weights)
-        return dict(zip((c.person for c in candidates), blended.tolist(), strict=True))
+        return dict(zip((key_of(c.person) for c in candidates), blended.tolist(), strict=True))
 
     def writing_to(self, recipients: list[str]) -> None:
         """Call before a sent message changes anything, so that the forecast cannot see it."""
-        memory = self._memory
-        if not memory.forecast:
+        state = self.state
+        if state.people is None:
             candidates = self.candidates()
-            ranks = experts.expert_ranks(candidates, self._settings).tolist()
-            memory.forecast.put(ONLY, Forecast([c.person for c in candidates], ranks))
-        for person in recipients:
-            if person not in memory.written:
-                memory.written.put(person, 0)
+            state.people = [candidate.person for candidate in candidates]
+            state.ranks = experts.expert_ranks(candidates, self._settings).tolist()
+        state.written = [*dict.fromkeys(state.written + recipients)][:MAX_CANDIDATES]
+        EXPERTS.put(self._pages, state)
 
     def end_day(self, day: int) -> None:
         """Reward the expert whose forecast came closest to whom the user wrote to."""
-        memory, settings = self._memory, self._settings
-        forecast = memory.forecast.drop(ONLY)
-        if forecast is None:
+        state, settings = self.state, self._settings
+        if state.people is None:
             return
-        truth = list(memory.written)
-        for person in truth:
-            memory.written.drop(person)
-        if set(truth).isdisjoint(forecast.people):
-            return
+        weights = state.weights
         losses = [
-            experts.loss(dict(zip(forecast.people, ranks, strict=True)), truth, settings.mosr_delta)
-            for ranks in forecast.ranks
+            experts.loss(
+                dict(zip(state.people, ranks, strict=True)), state.written, settings.mosr_delta
+            )
+            for ranks in state.ranks
         ]
         if min(losses) < max(losses):
-            weights = experts.update(self.weights, losses, settings.mosr_lambda)
-            memory.expert_weights.put(day, weights)
+            weights = weights | {day: experts.update(self.weights, losses, settings.mosr_lambda)}
+        EXPERTS.put(self._pages, Experts(dict([*weights.items()][-DAYS_KEPT:])))
 
     def _level(self, person: str) -> int:
         stage = self._people.job_level(person)

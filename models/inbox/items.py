@@ -1,0 +1,211 @@
+"""The open items. Every list needs all of them, so they are packed into few pages."""
+
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import msgpack
+from numpy.typing import NDArray
+
+from ..settings import DAY, Settings
+from ..tables.pages import Pages
+from ..tables.rows import Item
+
+MAX_OPEN = 1_000
+"""Of each kind."""
+IN_PAGE = 32
+PAGES = tuple(f"items{number}" for number in range(2 * MAX_OPEN // IN_PAGE + 8))
+PAST_DEADLINE = 30 * DAY
+VIP, MUTE = 1, -1
+
+Floats = NDArray[np.float64]
+_decode = msgpack.Decoder(tuple[bool, dict[int, Item]]).decode
+
+
+class Numbers(NamedTuple):
+    """What a list needs of an item in order to place it. Each is also a column of many items."""
+
+    follow_up: float
+    time: float
+    """Of its newest message."""
+    shown_at: float
+    ends: float
+    """When an invitation's event starts, or 0."""
+    due: float
+    """The end of its deadline's day, or 0."""
+    need: float
+    owed: float
+    """How sure and how weighty the need is, from 0 to 1."""
+    score: float
+    """The log-odds on arrival that the user answers or chases it."""
+    rating: float
+    """Log-odds that the user's ratings of the contact add."""
+    messages: float
+    delay: float
+    has_text: float
+    starred: float
+    snoozed: float
+    label: float
+    rule: float
+    svm_level: float
+    rated_level: float
+    contact: float
+    """The key of the person."""
+    known: float
+    """Whether the user has written to them."""
+
+    def pack(self) -> bytes:
+        return _LAYOUT.pack(*self)
+
+
+class Columns(NamedTuple):
+    """`Numbers`, for many items."""
+
+    follow_up: Floats
+    time: Floats
+    shown_at: Floats
+    ends: Floats
+    due: Floats
+    need: Floats
+    owed: Floats
+    score: Floats
+    rating: Floats
+    messages: Floats
+    delay: Floats
+    has_text: Floats
+    starred: Floats
+    snoozed: Floats
+    label: Floats
+    rule: Floats
+    svm_level: Floats
+    rated_level: Floats
+    contact: Floats
+    known: Floats
+
+
+_LAYOUT = struct.Struct(f"<{len(Numbers._fields)}d")
+
+
+def numbers_of(item: Item) -> Numbers:
+    return Numbers(*_LAYOUT.unpack(item.numbers))
+
+
+def matrix_of(items: list[Item]) -> Floats:
+    """A row for each of `Numbers`, and a column for each item."""
+    joined = b"".join([item.numbers for item in items])
+    return np.frombuffer(joined, "<f8").reshape(-1, len(Numbers._fields)).T
+
+
+def item_key(message: int, follow_up: bool) -> int:
+    """A message holds at most one item of each kind."""
+    return message & ~1 | follow_up
+
+
+def expiry(of: Columns, settings: Settings, keep_days: float | None = None) -> Floats:
+    """When each item leaves, if nothing closes it."""
+    weighty = (of.need > 0) | (of.rule == VIP)
+    days = np.where(weighty, settings.need_days, 0).clip(min=keep_days or settings.keep_days)
+    times = np.maximum(np.maximum(of.time, of.shown_at) + days * DAY, (of.due + PAST_DEADLINE))
+    times = np.where(of.ends > 0, of.ends, times)
+    return np.where(of.starred + of.snoozed + (of.label > 3) > 0, np.inf, times)
+
+
+class Items:
+    """Each page says whether another follows. An item takes the first page with room."""
+
+    def __init__(self, pages: Pages, settings: Settings) -> None:
+        self._pages, self._settings = pages, settings
+        self._shelves: list[dict[int, Item]] = []
+        self._place: dict[int, int] = {}
+        more = True
+        while more:
+            number = len(self._shelves)
+            more, shelf = pages.get(PAGES[number], _decode, lambda: (False, {})) or (False, {})
+            self._shelves.append(shelf)
+            self._place |= dict.fromkeys(shelf, number)
+
+    def __len__(self) -> int:
+        return len(self._place)
+
+    def __iter__(self) -> Iterator[tuple[int, Item]]:
+        return iter([pair for shelf in self._shelves for pair in shelf.items()])
+
+    def all(self) -> list[Item]:
+        return [item for shelf in self._shelves for item in shelf.values()]
+
+    def get(self, key: int) -> Item | None:
+        number = self._place.get(key)
+        return None if number is None else self._shelves[number][key]
+
+    def is_held_by(self, message: int) -> bool:
+        return message & ~1 in self._place or message | 1 in self._place
+
+    def subject_of(self, message: int) -> int:
+        """Where a listed message is filed, or 0. A flood can make the usual index forget it."""
+        named = (i for key, i in self if key | 1 == message | 1 or i.newest == message)
+        return next((item.subject for item in named), 0)
+
+    def put(self, key: int, item: Item) -> None:
+        shelves, number = self._shelves, self._place.get(key)
+        if number is None:
+            number = next((n for n, s in enumerate(shelves) if len(s) < IN_PAGE), len(shelves))
+            if number == len(shelves):
+                shelves.append({})
+                self._save(number - 1)
+            self._place[key] = number
+        if shelves[number].get(key) != item:
+            shelves[number][key] = item
+            self._save(number)
+
+    def drop(self, key: int) -> None:
+        shelves, number = self._shelves, self._place.pop(key, None)
+        if number is not None:
+            del shelves[number][key]
+            self._save(number)
+            while len(shelves) > 1 and not shelves[-1]:
+                shelves.pop()
+                self._pages.drop(PAGES[len(shelves)])
+                self._save(len(shelves) - 1)
+
+    def expire(self, clock: float) -> None:
+        if self._place:
+            ends = expiry(
+                Columns(*matrix_of(self.all())), self._settings, self._settings.longest_keep
+            )
+            self._drop_where(ends < clock)
+
+    def bound(self) -> None:
+        """Past the limit, an eighth go: the muted, and those of a crowd, before any other."""
+        if len(self._place) <= MAX_OPEN or len(self._place) % 8:
+            return
+        of = Columns(*matrix_of(self.all()))
+        for kind in (of.follow_up == 0, of.follow_up == 1):
+            if kind.sum() > MAX_OPEN:
+                worth = np.where(kind, _worth(of), np.inf)
+                excess = kind.sum() - MAX_OPEN * 7 // 8
+                self._drop_where(worth.argsort(kind="stable").argsort() < excess)
+                return
+
+    def _drop_where(self, chosen: NDArray[np.bool_]) -> None:
+        if chosen.any():
+            keys = [key for shelf in self._shelves for key in shelf]
+            for index in chosen.nonzero()[0].tolist():
+                self.drop(keys[index])
+
+    def _save(self, number: int) -> None:
+        self._pages.put(PAGES[number], (number + 1 < len(self._shelves), self._shelves[number]))
+
+
+def _worth(of: Columns) -> Floats:
+    stranger = (of.known == 0) & (of.rule != VIP)
+    # Strangers who write on one day are a crowd, however many addresses they use.
+    crowd = np.maximum(_alike(of.contact), stranger * _alike(stranger * (of.time // DAY)))
+    kept = of.starred + of.snoozed + (of.label > 3) > 0
+    tiers = 100 * kept - 50 * (of.rule == MUTE) + 3 * (of.rule == VIP) + 2 * of.known
+    return tiers + 1.5 * of.need - np.log(crowd) + 0.1 * of.score
+
+
+def _alike(values: Floats) -> NDArray[np.intp]:
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return counts[places]

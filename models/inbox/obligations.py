@@ -1,0 +1,316 @@
+"""Who owes what in a conversation.
+
+This is a function of the conversation's messages and marks alone. So a message that comes late,
+an undo and a restored item need no rules of their own.
+"""
+
+from dataclasses import dataclass, field
+
+from ..contract.events import Kind, Need
+from ..settings import DAY, Settings
+from ..tables.rows import FORGED, Filed, Mark
+from .conversations import Thread, keys
+from .errands import source_of
+from .marks import CLOSING, RATING, in_force
+from .people import People
+
+LIKELY = 50
+POSSIBLE = 25
+UNASKED_PROMISE = 70
+
+
+@dataclass(slots=True)
+class Obligation:
+    """What waits between the user and one person. It becomes an item."""
+
+    kind: Kind
+    address: str
+    holder: Filed
+    """The message that holds the need, or else the newest."""
+    members: list[Filed]
+    need: Need | None = None
+    chance: int = 0
+    due: int = 0
+    label: int = 0
+    starred: bool = False
+    snooze: Mark | None = None
+    closed_by: Mark | None = None
+    asked: set[int] = field(default_factory=set)
+    """For a follow-up, all who may give the answer."""
+
+    @property
+    def newest(self) -> Filed:
+        return self.members[-1]
+
+    def holds(self, filed: Filed | None) -> bool:
+        return any(member is filed for member in self.members)
+
+    def has_lapsed(self, now: float, settings: Settings, vip: bool = False) -> bool:
+        """Whether it is plainly too old to list. `items.expiry` says exactly when an item goes."""
+        if self.starred or self.snooze or self.label > 3 or self.due:
+            return False
+        days = max(settings.longest_keep, settings.need_days * bool(self.need or vip))
+        waits = settings.follow_up_days * (self.kind == "follow_up")
+        return now - self.newest.time > (days + waits) * DAY
+
+
+@dataclass(slots=True)
+class Account:
+    """How a conversation stands."""
+
+    open: dict[tuple[Kind, str], Obligation] = field(default_factory=dict)
+    closed: list[Obligation] = field(default_factory=list)
+    """By an action of the user's."""
+    answered: dict[int, float] = field(default_factory=dict)
+    """Each received message that the user answered, to the time of the answer."""
+    settled: set[int] = field(default_factory=set)
+    """Received messages that were dealt with in another way."""
+    chased: set[int] = field(default_factory=set)
+
+
+def account_of(thread: Thread, people: People, settings: Settings) -> Account:
+    reckoning = _Reckoning(people, settings)
+    marks = in_force(thread)
+    for filed in thread:
+        while marks and marks[0][0].time < filed.time and marks[0][1].key in reckoning.earlier:
+            reckoning.mark(*marks.pop(0))
+        reckoning.take(filed)
+    for mark, filed in marks:
+        reckoning.mark(mark, filed)
+    return reckoning.account
+
+
+class _Reckoning:
+    def __init__(self, people: People, settings: Settings) -> None:
+        self._people, self._settings = people, settings
+        self.account = Account()
+        self._open = self.account.open
+        self.earlier: dict[int, Filed] = {}
+        self._label = 0
+
+    def take(self, filed: Filed) -> None:
+        if filed.role:
+            self._errand(filed)
+        elif filed.own:
+            self._sent(filed)
+        else:
+            self._received(filed)
+        self.earlier[filed.key] = filed
+
+    def mark(self, mark: Mark, filed: Filed) -> None:
+        natural = "follow_up" if filed.own else "reply"
+        for place, one in list(self._open.items()):
+            if not one.holds(filed) or (mark.kind or one.kind) != one.kind:
+                continue
+            if mark.name == "archived" and one.kind != (mark.kind or natural):
+                continue  # filing a promise away is not keeping it
+            if mark.name in CLOSING:
+                # Filing an earlier message says nothing of one that came after it.
+                if filed is one.holder or filed is one.newest or mark.name == "spam":
+                    one.closed_by = mark
+                    self.account.closed.append(self._open.pop(place))
+            elif mark.name == "snoozed":
+                one.snooze = mark if mark.value > mark.time else None
+            elif mark.name in RATING:
+                one.label = int(mark.value)
+            elif mark.name in ("starred", "unstarred"):
+                one.starred = mark.name == "starred"
+        if mark.name in RATING and not filed.own:
+            self._label = int(mark.value)
+
+    def _received(self, filed: Filed) -> None:
+        party = self._party(filed)
+        personal = filed.category in ("person", "cold") and not filed.generated
+        if self._open and personal and (not filed.via or filed.discussion):
+            self._hear(filed, party)
+            self._answer_for_the_group(filed, party)
+        if filed.withdraws and (mine := self._open.get(("reply", party))) and mine.need:
+            self._settle("reply", party)
+        if not filed.id or party == self._people.me:
+            return
+        asks = filed.certain or filed.category in ("person", "notice")
+        self._add("reply", party, filed, filed.need, filed.request * asks, filed.due)
+        promised = filed.promise >= (LIKELY if self._took_part() else UNASKED_PROMISE)
+        to_user = (filed.in_to and filed.to_count <= 2 and not filed.discussion) or filed.certain
+        if promised and to_user and filed.category == "person":
+            self._await_promise(filed, party)
+
+    def _hear(self, filed: Filed, party: str) -> None:
+        """What the user waited for may have come, or have been promised."""
+        for (kind, other), wait in list(self._open.items()):
+            if kind == "reply" or not self._may_answer(filed, party, other, wait):
+                continue
+            if filed.promise >= LIKELY and filed.id:
+                self._open["follow_up", party] = self._open.pop((kind, other))
+                wait.address = filed.address
+                self._await_promise(filed, party)
+            elif not _leaves_open(filed, wait):
+                del self._open[kind, other]
+
+    def _may_answer(self, filed: Filed, party: str, asked: str, wait: Obligation) -> bool:
+        people = self._people
+        if party == asked or not wait.asked.isdisjoint(keys(filed, people)):
+            return True
+        question = wait.holder
+        threaded = filed.parent in self.earlier
+        if filed.discussion and threaded and question.own:
+            return filed.parent == question.key or filed.delivers
+        fellow = not keys(filed, people).isdisjoint(question.cc)
+        colleague = source_of(filed.address) == source_of(wait.address)
+        if colleague and not people.is_insider(filed.address):
+            return (not filed.thanks and wait.need != "promise") or filed.delivers
+        settles = filed.delivers or filed.promise >= LIKELY or not wait.need
+        return settles and (fellow or (colleague and threaded))
+
+    def _answer_for_the_group(self, filed: Filed, party: str) -> None:
+        """A fellow recipient may deal with a request that singled nobody out."""
+        if not (filed.delivers or filed.promise >= LIKELY) or filed.request >= LIKELY:
+            return
+        author, written = keys(filed, self._people), {*filed.to, *filed.cc}
+        for (kind, other), one in list(self._open.items()):
+            request = one.holder
+            if kind != "reply" or other == party or one.need in (None, "promise"):
+                continue
+            if request.singled_out or one.starred or one.snooze or one.label > 3:
+                continue
+            to_both = not author.isdisjoint(request.to) and request.to_count > 1
+            to_alias = not request.in_to and filed.parent == request.key
+            to_alias &= self._people.is_insider(filed.address) or filed.discussion
+            if (to_both or to_alias) and not written.isdisjoint(keys(request, self._people)):
+                self._settle(kind, other)
+
+    def _sent(self, filed: Filed) -> None:
+        answered = None if filed.is_forward else self._answer(filed)
+        if not (filed.id and filed.address):
+            return
+        address = answered.address if answered else filed.address
+        party = self._party(answered) if answered else self._people.person(address)
+        if filed.promise >= LIKELY:
+            self._add("reply", party, filed, "promise", filed.promise, filed.promised_for, address)
+        self._ask(filed)
+
+    def _answer(self, filed: Filed) -> Filed | None:
+        """Close what the user's message answers, and give the message that it replies to."""
+        people, written = self._people, {*filed.to, *filed.cc}
+        parent = self.earlier.get(filed.parent)
+
+        def reaches(other: Filed) -> bool:
+            if other.reply_to in written or not written.isdisjoint(keys(other, people)):
+                return True
+            indirect = other.via or other.discussion or other.role or other.request < LIKELY
+            return other is parent and bool(indirect or not written)
+
+        if filed.echo and not _continues(filed) and parent and parent.request >= LIKELY:
+            return None  # a new topic, begun with Reply
+        received = [m for m in reversed(self.earlier.values()) if not m.own and reaches(m)]
+        answered = parent if parent in received else next(iter(received), None)
+        if answered and not answered.echo:
+            self.account.answered.setdefault(answered.key, filed.time)
+        for (kind, party), one in list(self._open.items()):
+            holder = one.holder
+            in_the_open = holder.to_count + holder.cc_count > 1 or not holder.in_to
+            chatter = not one.need and in_the_open and answered and not (one.starred or one.snooze)
+            if kind != "reply" or (holder.role == "bounce" and not reaches(holder)):
+                continue
+            if chatter or any(map(reaches, one.members)):
+                if one.need and (filed.promise >= LIKELY or _leaves_open(filed, one)):
+                    continue
+                self._settle(kind, party)
+        return answered
+
+    def _ask(self, filed: Filed) -> None:
+        party, asked = self._people.person(filed.address), {*(filed.to or filed.cc)}
+        unread = not filed.certain and not (filed.cues and filed.cues.length)
+        asks = filed.request >= LIKELY or unread or _is_pinned(filed)
+        for (kind, other), wait in list(self._open.items()):
+            if kind == "follow_up" and (other == party or not asked.isdisjoint(wait.asked)):
+                if filed.time - wait.holder.time >= DAY and wait.holder.own:
+                    self.account.chased.add(wait.holder.key)
+                if filed.withdraws and not asks:
+                    del self._open[kind, other]
+                elif asks:
+                    self._open[kind, party] = self._open.pop((kind, other))
+        if asks:
+            self._add(
+                "follow_up", party, filed, filed.need, filed.request, filed.due
+            ).asked |= asked
+
+    def _errand(self, filed: Filed) -> None:
+        """Only its own source, or the user, closes a program's task or an invitation."""
+        if filed.own:
+            for kind, party in list(self._open) if filed.role == "reply" else ():
+                self._settle(kind, party)
+            return
+        party = f"{source_of(filed.address)} {filed.via}"
+        chance = filed.request * (filed.category != "suspect")
+        if filed.role == "bounce":
+            party = f"bounce of {filed.address}"
+            if not (filed.certain or self._took_part()):
+                return
+        elif chance < LIKELY and filed.role != "reply" and ("reply", party) in self._open:
+            self._settle("reply", party)
+        elif filed.role == "request" and self._already_answered(filed):
+            chance = 0
+        self._add("reply", party, filed, filed.need, chance, filed.due)
+
+    def _already_answered(self, invitation: Filed) -> bool:
+        """An update that leaves the time as it was needs no second answer."""
+        start = invitation.errand and invitation.errand.ends
+        earlier = self.earlier.values()
+        same_time = any(
+            m.role == "request" and m.errand and m.errand.ends == start for m in earlier
+        )
+        return same_time and any(m.own and m.role == "reply" for m in earlier)
+
+    def _await_promise(self, filed: Filed, party: str) -> None:
+        wait = self._open.get(("follow_up", party))
+        if not (wait and wait.holder is filed):
+            self._add("follow_up", party, filed, "promise", filed.promise, filed.promised_for)
+
+    def _add(
+        self, kind: Kind, party: str, filed: Filed, need: Need, chance: int, due: int, to: str = ""
+    ) -> Obligation:
+        one = self._open.get((kind, party))
+        if one is None or one.has_lapsed(filed.time, self._settings):
+            one = self._open[kind, party] = Obligation(kind, to or filed.address, filed, [])
+            one.label = self._label * (kind == "reply")
+        if not one.need or chance >= POSSIBLE or filed.own:
+            one.holder = filed
+            if chance >= LIKELY:
+                one.need, one.chance, one.due = need, chance, due or one.due
+            elif not one.need:
+                one.chance, one.due = chance, due
+        one.members.append(filed)
+        if one.snooze and one.snooze.value > filed.time and not filed.own:
+            one.snooze = Mark(one.snooze.time, "snoozed", filed.time)  # new mail ends a snooze
+        return one
+
+    def _settle(self, kind: Kind, party: str) -> None:
+        self.account.settled.update(m.key for m in self._open.pop((kind, party)).members)
+
+    def _took_part(self) -> bool:
+        return any(message.own for message in self.earlier.values())
+
+    def _party(self, filed: Filed) -> str:
+        """Mail that only claims an address never shares an item with that person's own."""
+        person = self._people.person(filed.address)
+        doubtful = filed.via or (filed.category == "suspect" and FORGED)
+        return f"{person} {doubtful}" if doubtful else person
+
+
+def _leaves_open(filed: Filed, one: Obligation) -> bool:
+    """Whether a message from the one who owes something falls short of delivering it."""
+    if filed.delivers and not filed.holding:
+        return False
+    if one.need == "promise" and not filed.attached:
+        return filed.holding or filed.thanks or filed.request >= LIKELY
+    return filed.holding and filed.request < LIKELY
+
+
+def _continues(filed: Filed) -> bool:
+    """A patch's next version, and "(was: ...)", answer the mail that they follow."""
+    return filed.says_re or filed.subject.startswith("[") or "(was" in filed.subject
+
+
+def _is_pinned(filed: Filed) -> bool:
+    return any(m.name in ("starred", "snoozed") or m.value > 3 for m in filed.marks)

@@ -1,0 +1,78 @@
+"""Scores a message by the prior, and says why."""
+
+from functools import cache
+
+import numpy as np
+
+from ..tables.rows import Filed
+from . import arrival, chasing
+from .context import Context
+from .feature import Feature, named
+from .prior import Floats, Prior
+
+WORTH_TELLING = 0.1
+WORDING_WEIGHT = 1.0
+BULK = -2.0
+SET_BY_HAND = {"cold": -3.0, "suspect": -6.0, "calendar": -1.5}
+"""Log-odds for kinds of mail that our public corpora do not have."""
+
+Scored = tuple[float, list[str]]
+"""Log-odds, and the reasons for them."""
+
+
+class Scorer:
+    def __init__(self, prior: Prior) -> None:
+        self.prior = prior
+        self._arrival, self._chasing = _features(
+            tuple(prior.arrival.inputs), tuple(prior.follow_up.inputs)
+        )
+
+    def received(self, context: Context, wording: float) -> Scored:
+        """Whether the user will answer. `wording` is what their own word counts say."""
+        values = [feature.compute(context) for feature in self._arrival]
+        x, outputs, slopes = self.prior.arrival.net.run(np.array(values, np.float64))
+        score = outputs.item() + adjustment(context.mail, wording)
+        raised = score > context.base_logit
+        reasons = _reasons(self._arrival, context, values, x * slopes, raised)
+        if abs(wording) > 0.4 and (wording > 0) == raised:
+            reasons.insert(2, f"You {'often' if raised else 'seldom'} answer mail worded like this")
+        return score, reasons[:3]
+
+    def sent(self, context: Context) -> Scored:
+        """Whether the user will chase it."""
+        values = [feature.compute(context) for feature in self._chasing]
+        x, outputs, slopes = self.prior.follow_up.net.run(np.array(values, np.float64))
+        return outputs.item(), _reasons(self._chasing, context, values, x * slopes, True)
+
+
+def adjustment(mail: Filed, wording: float) -> float:
+    """The log-odds that are added to the prior's."""
+    declared = BULK if mail.bulk or mail.generated else 0.0
+    return min(declared, SET_BY_HAND.get(mail.category, 0.0)) + WORDING_WEIGHT * wording
+
+
+@cache
+def _features(*stages: tuple[str, ...]) -> tuple[list[Feature[Context]], ...]:
+    return named(arrival.FEATURES, stages[0]), named(chasing.FEATURES, stages[1])
+
+
+def _reasons(
+    features: list[Feature[Context]],
+    context: Context,
+    values: list[float],
+    pulls: Floats,
+    raised: bool,
+) -> list[str]:
+    """Sentences for the features that pulled the score furthest, up or down: one for a group."""
+    against = -pulls if raised else pulls
+    furthest = against.argsort()[:12]
+    reasons: dict[str, str] = {}
+    for index, pull in zip(furthest.tolist(), against.take(furthest).tolist(), strict=True):
+        if pull > -WORTH_TELLING or len(reasons) == 3:
+            break
+        feature = features[index]
+        if feature.group not in reasons and (
+            reason := feature.reason(context, values[index], raised)
+        ):
+            reasons[feature.group] = reason
+    return list(reasons.values())

@@ -1,0 +1,178 @@
+"""From a conversation's obligations to items, with all that a list will need worked out."""
+
+from bisect import bisect
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time, timedelta
+
+import msgspec
+from msgspec.structs import replace
+
+from ..inbox.conversations import Thread
+from ..inbox.items import MUTE, VIP, Numbers, numbers_of
+from ..inbox.obligations import Obligation
+from ..inbox.people import People, key_of
+from ..inbox.rules import Rules
+from ..learning.context import Context, Papers
+from ..learning.history import History, rating_of
+from ..learning.learner import Learner
+from ..learning.rates import logit
+from ..learning.scorer import Scorer
+from ..learning.senders import suspicion
+from ..settings import DAY, Settings
+from ..tables.rows import FORGED, Contact, Filed, Item
+from .reasons import headline
+
+UNSCORED = -4.0
+"""The log-odds of an answer to the user's own promise, or a chase of someone else's."""
+DISMISSAL = 0.7
+"""What is left of a sender's requests' chance, for each time that the user said there was none."""
+LEVEL_STEPS = [logit(p) for p in (0.01, 0.05, 0.2, 0.6)]
+_RULES = {"vip": VIP, "mute": MUTE, "none": 0}
+_encode = msgspec.json.Encoder().encode
+
+
+class Appraiser:
+    def __init__(
+        self,
+        settings: Settings,
+        people: People,
+        rules: Rules,
+        history: History,
+        learner: Learner,
+        scorer: Scorer,
+        papers: Papers,
+    ) -> None:
+        self._settings, self._people, self._rules = settings, people, rules
+        self._history, self._learner, self._scorer, self._papers = history, learner, scorer, papers
+
+    def item(
+        self,
+        subject: int,
+        thread: Thread,
+        one: Obligation,
+        before: Item | None = None,
+        excerpts: Mapping[str, str] | None = None,
+    ) -> Item:
+        """`before` is the item that the same message held, and `excerpts` that message's."""
+        holder, newest, history = one.holder, one.newest, self._history
+        contact = history.contact(self._party(one))
+        scored = [m for m in (holder, newest) if m.own == (one.kind == "follow_up")]
+        reasons = before.reasons if before and holder.score is not None else None
+        for filed in scored:
+            if filed.score is None or (filed is holder and reasons is None):
+                found = self._score(filed, thread)
+                reasons = found if filed is holder else reasons
+        score = max((m.score or 0 for m in scored), default=1_000 * UNSCORED) / 1_000
+
+        chance = one.chance / 100
+        if one.kind == "reply" and not (holder.own or holder.certain or holder.role == "bounce"):
+            chance *= DISMISSAL ** max(0, contact.dismissals - contact.answers // 2)
+        need = one.need if chance >= 0.5 else None
+        waits = self._settings.follow_up_days * DAY if holder.own and one.kind == "follow_up" else 0
+        svm_level, rated_level = self._levels(holder, contact, score)
+        via = FORGED if holder.category == "suspect" else holder.via
+        numbers = Numbers(
+            follow_up=one.kind == "follow_up",
+            time=newest.time,
+            shown_at=one.snooze.value if one.snooze else holder.time + waits,
+            ends=holder.errand.ends if need and holder.errand else 0,
+            due=self._end_of(one.due) if need and one.due else 0,
+            need=need is not None,
+            owed=chance * _weight(one, contact, self._people),
+            score=score,
+            rating=rating_of(contact),
+            messages=len(one.members),
+            delay=(contact.delays - contact.answers * history.delay) / (contact.answers + 3),
+            has_text=bool(holder.cues and holder.cues.length) or holder.certain,
+            starred=one.starred,
+            snoozed=one.snooze is not None,
+            label=one.label,
+            rule=self._rule(one.address, via),
+            svm_level=svm_level,
+            rated_level=rated_level,
+            contact=key_of(contact.address),
+            known=contact.sent > 0,
+        )
+        fresh = (excerpts or {}).get("promise" if need == "promise" else "request")
+        excerpt = (
+            (fresh or (before.excerpt if before else None))
+            if need and self._settings.excerpts
+            else None
+        )
+        address = self._people.shown(one.address)
+        doubt = holder.category == "suspect" and suspicion(holder, history, self._people)
+        face = {
+            "id": holder.id,
+            "kind": one.kind,
+            "contact": address,
+            "subject": holder.subject,
+            "time": datetime.fromtimestamp(holder.time, UTC),
+            "need": need,
+            "due": date.fromordinal(one.due) if need and one.due else None,
+            "category": holder.category,
+            "thread": f"{holder.thread:012x}",
+            "contact_name": (not holder.own and holder.name) or contact.name or None,
+            "ref": holder.ref,
+            "link": holder.link,
+        }
+        return Item(
+            numbers.pack(), subject, newest.key, address, _encode(face), reasons or [],
+            doubt or headline(one, need), excerpt or None, via,
+        )  # fmt: skip
+
+    def reruled(self, item: Item) -> Item:
+        numbers = numbers_of(item)._replace(rule=self._rule(item.address, item.via))
+        return replace(item, numbers=numbers.pack())
+
+    def rerated(self, item: Item, contact: Contact) -> Item:
+        numbers = numbers_of(item)
+        if numbers.contact != key_of(contact.address):
+            return item
+        return replace(item, numbers=numbers._replace(rating=rating_of(contact)).pack())
+
+    def _score(self, filed: Filed, thread: Thread) -> list[str]:
+        """A message keeps its first score, so that an undo puts its item back as it was."""
+        context = Context(filed, thread, self._history, self._people, self._papers)
+        if filed.own:
+            score, reasons = self._scorer.sent(context)
+        else:
+            context.tokens = self._learner.tokens(filed)
+            wording = self._learner.wording.lift(context.tokens)
+            score, reasons = self._scorer.received(context, wording)
+        if filed.score is None:
+            filed.score = round(1_000 * score)
+        return reasons
+
+    def _party(self, one: Obligation) -> str:
+        holder = one.holder
+        return self._people.person(one.address) if holder.own else self._history.author(holder)
+
+    def _rule(self, address: str, via: str) -> int:
+        """An address that is only claimed can be muted, but earns no VIP's place."""
+        rule = _RULES[self._rules.of(address)]
+        return (min(rule, 0) or _RULES[self._rules.of(via)]) if via else rule
+
+    def _levels(self, holder: Filed, contact: Contact, score: float) -> tuple[int, int]:
+        """What the SVMs say, and that within the range of the user's labels. Each may be 0."""
+        if holder.own or not (self._history.activity.labels or self._settings.uses_papers):
+            return 0, 0
+        model = self._papers.model()
+        level = model and model.level(contact.address, self._learner.tokens(holder))
+        if not (model and level):
+            return 0, 0
+        lowest, highest = (model.labels and model.rated(contact.address)) or (0, 0)
+        blend = round((2 * level + 1 + bisect(LEVEL_STEPS, score)) / 3)
+        return level, max(lowest, min(highest, blend))
+
+    def _end_of(self, ordinal: int) -> float:
+        day = date.fromordinal(min(ordinal, date.max.toordinal() - 2)) + timedelta(1)
+        return datetime.combine(day, time(), self._people.zone or UTC).timestamp()
+
+
+def _weight(one: Obligation, contact: Contact, people: People) -> float:
+    """Who asks: someone whom the user writes to counts for more than a stranger or a program."""
+    if one.holder.own or one.holder.certain or contact.sent:
+        return 1.0
+    if people.is_insider(one.address) and not one.holder.via:
+        return 0.95
+    return 0.9 if one.holder.role or contact.received < 4 else 0.7

@@ -1,0 +1,95 @@
+"""A user's state as named pages of bytes, of which an event needs only a few."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import cramjam
+from msgspec import DecodeError, msgpack
+
+T = TypeVar("T")
+
+WORTH_COMPRESSING = 600
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+"""No MessagePack map, array or byte string starts like this."""
+_encode = msgpack.Encoder().encode
+
+
+class Missing(Exception):
+    """A page was needed that has not been read. Roll back, supply it, and try again."""
+
+    def __init__(self, page: str) -> None:
+        self.page = page
+
+
+class Damaged(Exception):
+    """A stored page cannot be decoded."""
+
+
+class Pages:
+    """A page is decoded at its first use, and encoded again only if it was changed."""
+
+    __slots__ = ("_changed", "decoded", "stored", "whole")
+
+    def __init__(self, stored: dict[str, bytes] | None = None, whole: bool = True) -> None:
+        self.stored = stored or {}
+        """As of the last `changes`. A page that is known not to exist is empty."""
+        self.whole = whole
+        """Every page that exists is in `stored`."""
+        self.decoded: dict[str, Any] = {}
+        self._changed: set[str] = set()
+
+    def has(self, name: str) -> bool:
+        return self.whole or name in self.stored or name in self.decoded
+
+    def lacking(self, names: Iterable[str]) -> list[str]:
+        return [] if self.whole else [name for name in names if name not in self.stored]
+
+    def supply(self, stored: dict[str, bytes], whole: bool) -> None:
+        """Take pages as they were read."""
+        self.stored |= stored
+        self.whole |= whole
+
+    def get(self, name: str, decode: Callable[[Any], T], new: Callable[[], T]) -> T:
+        value = self.decoded.get(name)
+        if value is None:
+            data = self.stored.get(name)
+            if data is None and not self.whole:
+                raise Missing(name)
+            try:
+                value = self.decoded[name] = decode(unpack(data)) if data else new()
+            except (DecodeError, cramjam.DecompressionError):
+                raise Damaged(name) from None
+        return value
+
+    def put(self, name: str, value: Any) -> None:
+        """Write a page, which need not have been read."""
+        self.decoded[name] = value
+        self._changed.add(name)
+
+    def drop(self, name: str) -> None:
+        self.put(name, {})
+
+    def changes(self) -> dict[str, bytes]:
+        """The pages changed since the last call. An empty one is to be deleted."""
+        changes = {name: pack(self.decoded[name]) for name in self._changed}
+        self.stored |= changes
+        self._changed.clear()
+        return changes
+
+    def roll_back(self) -> None:
+        """Forget all that was done since the last `changes`."""
+        self.decoded.clear()
+        self._changed.clear()
+
+
+def pack(value: Any) -> bytes:
+    if not value:
+        return b""
+    data = _encode(value)
+    if len(data) < WORTH_COMPRESSING or isinstance(value, bytearray):
+        return data
+    return bytes(cramjam.zstd.compress(data, level=1))
+
+
+def unpack(data: bytes) -> Any:
+    return cramjam.zstd.decompress(data) if data.startswith(_ZSTANDARD) else data
