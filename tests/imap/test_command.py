@@ -1,20 +1,26 @@
 """`inboxrank imap` as a user runs it, and signing in."""
 
+import os
+import pty
+import re
+from contextlib import suppress
+
 import pytest
 from click.testing import CliRunner
 from imapclient import IMAPClient
 
 from inboxrank.cli.main import main
 from inboxrank.sources import SourceError
+from inboxrank.sources.imap.account import account
 from inboxrank.sources.imap.credentials import PASSWORD_VARIABLE
 from inboxrank.streams.client import Client
 from inboxrank.streams.connection import Connection
 from scripts.servers import free_port
-from tests.imap.commands import running
+from tests.imap.commands import run, running
 from tests.imap.dovecot import ASCII_PASSWORD, SENT, TOKEN
 from tests.imap.rig import Rig, until
 from tests.imap.server import HOST, PASSWORD
-from tests.sources.letters import RAJ, id_of
+from tests.sources.letters import MEI, RAJ, id_of
 
 MARKED = "KEYWORD $Important"
 
@@ -77,6 +83,72 @@ def test_several_accounts_and_one_that_fails(rig, tmp_path):
     assert f"nobody@corp.example: {HOST} refused the login or password" in done.stderr
     assert "wrong-secret" not in done.output
     assert done.exit_code == 1
+
+
+def test_two_accounts_of_one_user_make_one_list(rig, tmp_path):
+    other = Rig(rig.server, rig.folder)
+    rig.deliver("mine", hours=-3, sender=MEI)
+    rig.deliver("answered", hours=-4, flags=["\\Answered"])
+    other.deliver("theirs", hours=-2, sender="kofi@corp.example")
+    other.deliver("yes", SENT, body="Yes.", sender=other.user, In_Reply_To=id_of("answered"), to=RAJ)
+    (tmp_path / "accounts.toml").write_text(f'[[account]]\n[[account]]\nlogin = "{other.user}"')
+    done = run(*rig.flags(), "--accounts", tmp_path / "accounts.toml", "--once")
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count(rig.user) == 1
+    assert set(re.findall(r"About (\w+)", done.stdout)) == {"mine", "theirs"}
+    assert f"{other.user} at {HOST}: up to date, with 2 messages" in done.stderr
+
+
+def test_a_terminal_is_asked_for_the_password_and_shown_progress(rig, monkeypatch):
+    monkeypatch.delenv(PASSWORD_VARIABLE)
+    monkeypatch.setenv("TERM", "xterm")
+    rig.deliver("budget")
+    ours, theirs = pty.openpty()
+    terminal = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with running(*rig.flags(), "--once", **terminal, start_new_session=True) as process:
+        os.close(theirs)
+        shown = b""
+        while f"Password for {rig.user} at {HOST}".encode() not in shown:
+            shown += os.read(ours, 65_536)
+        os.write(ours, f"{ASCII_PASSWORD}\n".encode())
+        with suppress(OSError):
+            while chunk := os.read(ours, 65_536):
+                shown += chunk
+        assert process.wait(30) == 0
+    os.close(ours)
+    assert "━" in shown.decode()
+    assert b"About budget" in shown
+    assert ASCII_PASSWORD.encode() not in shown
+    assert PASSWORD_VARIABLE in run(*rig.flags(), "--once").stderr
+
+
+@pytest.mark.parametrize(
+    ("fields", "host"),
+    [
+        ({"user": "Ana@GoogleMail.com"}, "imap.gmail.com"),
+        ({"user": "ana@hotmail.fr"}, "outlook.office365.com"),
+        ({"user": "ana@corp.example", "login": "ana@icloud.com"}, "imap.mail.me.com"),
+        ({"user": "ana@corp.example", "client_id": "app"}, "outlook.office365.com"),
+        ({"user": "ana@gmail.com", "host": "proxy.example"}, "proxy.example"),
+    ],
+)
+def test_the_hosts_of_big_providers_are_known(fields, host):
+    assert account(fields).address == (host, 993)
+
+
+@pytest.mark.parametrize("user", ["ana@corp.example", "ana@gmail.com.example", "ana@notgmail.com"])
+def test_no_other_host_is_guessed(user):
+    with pytest.raises(SourceError, match="give --host"):
+        account({"user": user})
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"), [(["--broker", f"{HOST}:1"], "inboxrank serve"), (["--once"], "stops")]
+)
+def test_the_page_is_refused_beside_a_broker_or_a_single_run(rig, flags, advice):
+    done = CliRunner().invoke(main, [*rig.flags(), "--web", *flags])
+    assert done.exit_code == 2
+    assert advice in done.stderr
 
 
 def test_failures_to_connect_are_one_line(rig):
