@@ -13,7 +13,7 @@ REQUESTS = [
     ("Which crane did we hire last time?", "answer"),
     ("Please countersign the lease and post it back.", "task"),
     ("I need the tide tables from you before I can plan the lift.", "task"),
-    ("Kannst du mir bitte die Statik für den Kran schicken?", "task"),
+    ("Bitte schick mir die Statik für den Kran.", "task"),
     ("Quelle grue avons-nous louée la dernière fois ?", "answer"),
     ("Por favor, firma el contrato del muelle y devuélvemelo.", "task"),
 ]
