@@ -10,11 +10,16 @@ from kafka import KafkaProducer
 from kafka.errors import KafkaError, MessageSizeTooLargeError
 
 from ...models.contract.events import InvalidEvent
+from ...state.errors import ServiceError
 from ..connection import MAX_RECORD_BYTES, RECORD_OVERHEAD, REQUEST_BYTES
 
 BATCH_BYTES = 240_000
 Confirmation = Any
 """kafka-python's future."""
+
+
+class TooLarge(InvalidEvent, ServiceError):
+    """An event keeps the contract, but this broker will never take it."""
 
 
 class Producer:
@@ -34,7 +39,7 @@ class Producer:
         self._unconfirmed_bytes = 0
 
     def send(self, records: Iterable[tuple[bytes, bytes]]) -> None:
-        """Return once Kafka has each key and value, or raise `KafkaError` or `InvalidEvent`."""
+        """Return once Kafka has each key and value, or raise `KafkaError` or `TooLarge`."""
         pending: deque[Confirmation] = deque()
         producer, largest = self._connected(), 0
         try:
@@ -50,7 +55,7 @@ class Producer:
                 self._discard(producer)  # after a refusal an idempotent producer fails for good
             # That refusal is also given to other threads' records, which are not at fault.
             if isinstance(error, MessageSizeTooLargeError) and largest > BATCH_BYTES:
-                raise InvalidEvent(f"event: larger than {self._topic} takes") from None
+                raise TooLarge(f"event: larger than {self._topic} takes") from None
             raise
 
     def close(self) -> None:
