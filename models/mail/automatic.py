@@ -13,6 +13,7 @@ Automatic = Literal["away", "bounce", "receipt", "reaction"]
 
 _AWAY = phrases("away")
 _ABSENT = phrases("absent")
+_CLEARLY_ABSENT = tuple(phrase for phrase in _ABSENT if phrase.count(" ") > 1)
 _FAILED = phrases("failed")
 _DELAYED = phrases("delayed")
 _RECEIVED = phrases("received")
@@ -39,7 +40,8 @@ def automatic_kind(
     """`generated` says that a program sent it, which it may also do with a person's words."""
     if _is_reaction(headers, text):
         return "reaction"
-    marked = bool(headers) or generated or is_mail_system(sender)
+    retitled = event.in_reply_to and not subject.prefix
+    marked = headers or generated or retitled or is_mail_system(sender)
     if marked or subject.lead or subject.topic[:4] in _HEADS:
         if kind := _report(event, headers, sender, subject):
             return kind
@@ -124,7 +126,9 @@ def _is_away(event: Message, headers: dict[str, str], subject: Subject, generate
     silenced = headers.get("x-auto-response-suppress", "").lower() == "all"
     by_program = silenced or (generated and not is_unattended(plain(event.sender)))
     if subject.lead == "absent" or subject.topic in _ABSENT:
-        return by_program or (answers and not subject.lead)
+        return by_program or answers
+    if answers and "?" not in subject.topic and mentions(subject.topic, _CLEARLY_ABSENT):
+        return True
     # Exchange marks them so in every language, and puts its own label before the subject.
     return silenced and answers and not subject.lead and bool(_UNKNOWN_LABEL.match(subject.topic))
 

@@ -3,7 +3,7 @@
 import re
 
 from .languages import meanings, phrases
-from .quotes import attribution, header_start, role_of
+from .quotes import attribution, bare_header_start, header_start, role_of
 from .signatures import notice_at, paragraph_end, without_signature
 
 TEXT_KEPT = 2_000
@@ -18,7 +18,7 @@ _GLUED = re.compile(r"-----(?<=[^\s-]-----) ?[^\W\d].{10,120}-----")
 """A divider that begins on the author's last line."""
 _OMISSIONS = ("", "...", "[...]", "[…]", "(...)", "[snip]", "<snip>")
 _BLANKS = re.compile(r"\n\n\n+")
-_DECORATION = " \t\xa0-_*=#[]<~"
+_DECORATION = " \t\xa0-_*=+#[]<~"
 _SIGN_OFFS = frozenset(phrases("sign_offs"))
 _HEAD = 6
 _OPENINGS: dict[str, list[tuple[str, str]]] = {}
@@ -51,9 +51,10 @@ def _sift(lines: list[str], follows: bool, name: str) -> tuple[int, int | None]:
     signed = None
     written = closing = False
     for at, line in enumerate(lines):
-        bare = line.strip(_DECORATION)
-        if not bare:
-            if line and _is_last_rule(lines, at, written):
+        if not line:
+            continue
+        if not (bare := line.strip(_DECORATION)):
+            if line[0] in "-_" and _is_last_rule(lines, at, written):
                 return at, signed
             continue
         if line == _QUOTE:
@@ -65,7 +66,7 @@ def _sift(lines: list[str], follows: bool, name: str) -> tuple[int, int | None]:
             last = at + 1 if kind == "device" else paragraph_end(lines, at)
             lines[at:last] = [""] * (last - at)
             continue
-        if ":" in bare or "：" in bare:
+        if ":" in bare or "：" in bare or line[-1] == "-":
             # A memo or a web form opens with a header of its own.
             start = (
                 _quotation(lines, at, follows) if follows or written or bare[-1] == ":" else None
@@ -81,16 +82,16 @@ def _sift(lines: list[str], follows: bool, name: str) -> tuple[int, int | None]:
 
 def _quotation(lines: list[str], at: int, follows: bool) -> int | None:
     """Where an unmarked quotation begins, if this line heads one. A marked one's head goes."""
-    line = lines[at].rstrip(_DECORATION)
+    line = lines[at].rstrip(" \xa0*")
     if role_of(line):
         return header_start(lines, at, follows)
     if line.startswith(">>> ") and line.endswith(">>>"):
         return at
-    if not line.endswith((":", "：")):
-        return None
+    if not line.endswith((":", "：", " ----")):
+        return bare_header_start(lines, at) if len(line) < 30 else None
     after = (later for later in lines[at + 1 : at + 6] if later.strip() not in _OMISSIONS)
     marked = next(after, "") == _QUOTE
-    start = attribution(lines, at, marked)
+    start = attribution(lines, at, marked, follows)
     if start is None or not marked:
         return start
     end = lines.index(_QUOTE, at)

@@ -8,6 +8,7 @@ _ROLES = meanings("from", "sent", "date", "to", "subject")
 _OPENERS = tuple(f"{word}{after}" for word in phrases("on") for after in " .,")
 _WROTE = phrases("wrote")
 _TIME = re.compile(r"\d[:.h]\d\d\b")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b|\d[/.]\d\d?[/.]\d\d")
 _ADDRESS = re.compile(r"\S@\S")
 _STAMP = re.compile(
     r"\d\d[/.-]\d\d[/.-]\d{2,4}(?: +\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?: [A-Z]+)?)?$"
@@ -16,25 +17,36 @@ _HEADER_LINES = 30
 """A long list of recipients is wrapped over many."""
 
 
-def attribution(lines: list[str], at: int, marked: bool) -> int | None:
+def attribution(lines: list[str], at: int, marked: bool, follows: bool) -> int | None:
     """The first line of "On Monday, Kim wrote:", if that ends at `at`.
 
-    Before a `marked` quotation any such line is one. Before other text it needs a time or an
-    address, or "As the landlord wrote:" would end the message.
+    Before a `marked` quotation any such line is one. Before other text it needs a time, an address
+    or, in a reply, a full date, or else "As the landlord wrote:" would end the message.
     """
-    line = lines[at].strip().lower()
-    if at and not line.startswith(_OPENERS):
+    line = lines[at].strip(" \t-").lower()
+    if at and not (line.startswith(_OPENERS) and _YEAR.search(line)):
         before = lines[at - 1].strip().lower()
-        opens = before.startswith(_OPENERS) or before[:1].isdigit() or before.endswith("<")
-        if opens and (_TIME.search(before) or "<" in before) and not before.endswith(("?", "!")):
+        opens = before.startswith(_OPENERS) or before[:1].isdigit() or "<" in before
+        unfinished = not before.endswith(("?", "!", ".")) and (len(before) > 45 or "<" in before)
+        if opens and unfinished and (_TIME.search(before) or _YEAR.search(before)):
             at, line = at - 1, f"{before} {line}"
     if len(line) > 300:
         return None
     timed, addressed = _TIME.search(line), _ADDRESS.search(line)
-    if timed and addressed and (marked or line.rstrip(" :：").endswith(">")):
+    if addressed and (marked or timed) and line.rstrip(" :：").endswith(">"):
         return at
-    dated = timed and (line.startswith(_OPENERS) or re.search(r"\d{4}|\d/\d", line))
-    return at if (marked or dated or addressed) and mentions(line, _WROTE) else None
+    opener, year = line.startswith(_OPENERS), _YEAR.search(line)
+    dated = (timed and (opener or year)) or (follows and opener and year)
+    ruled = lines[at].startswith("--") and lines[at].endswith("--")
+    return at if (marked or dated or addressed or ruled) and mentions(line, _WROTE) else None
+
+
+def bare_header_start(lines: list[str], at: int) -> int | None:
+    """Later versions of Notes write a time, and then each label on a line of its own."""
+    if not _STAMP.fullmatch(lines[at].strip()):
+        return None
+    labels = [_ROLES.get(line.strip().lower()) for line in lines[at + 1 : at + _HEADER_LINES]]
+    return max(at - 1, 0) if "to" in labels[:6] and "subject" in labels else None
 
 
 def role_of(line: str) -> str | None:
@@ -69,14 +81,15 @@ def header_start(lines: list[str], at: int, follows: bool) -> int | None:
     if "from" in roles:
         addressed = "@" in roles["from"]
         timed = _TIME.search(roles["from"] + roles.get("sent", "") + roles.get("date", ""))
+        sent = any(map(str.isdigit, roles.get("sent", "")))
         if follows:
-            quoted = "subject" in roles or "sent" in roles or (addressed and len(roles) > 1)
+            quoted = "subject" in roles or sent or (addressed and len(roles) > 1)
         else:
             complete = roles.keys() >= {"to", "subject"}
-            quoted = (complete and (addressed or timed or stamped)) or ("sent" in roles and timed)
+            quoted = (complete and (addressed or timed or stamped or sent)) or (sent and timed)
     else:
         addressed = "@" in roles.get("to", "")
-        dated = stamped is not None or "date" in roles or "sent" in roles
+        dated = stamped is not None or (follows and ("date" in roles or "sent" in roles))
         quoted = "to" in roles and ("subject" in roles) + addressed + dated > 1
     if not quoted:
         return None

@@ -73,7 +73,7 @@ def message_key(message_id: str) -> int:
 
 
 def read(event: Message) -> Reading:
-    headers = {name.lower(): value for name, value in event.headers.items()}
+    headers = event.headers and {name.lower(): value for name, value in event.headers.items()}
     sender = plain(event.sender) or NULL_SENDER
     subject = " ".join(event.subject[:SUBJECT_KEPT].split())
     reading = Reading(

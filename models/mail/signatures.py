@@ -5,7 +5,9 @@ import re
 from .languages import mentions, phrases
 
 _LEGAL = phrases("legal")
+_MISDIRECTED = phrases("misdirected")
 _BANNER = phrases("banners")
+_TERMS = _LEGAL + _MISDIRECTED + _BANNER
 _SENTENCE_END = re.compile(r"[.?!](?:\s|$)")
 _POSTSCRIPT = re.compile(r"\s*(?:p\.? ?p?\.? ?[sd]\b|btw\b|n\.?b\b)", re.IGNORECASE)
 _PARTICLES = frozenset({"de", "da", "di", "van", "von", "der", "den", "la", "del", "dos", "af"})
@@ -17,7 +19,7 @@ def paragraph_end(lines: list[str], at: int) -> int:
     end = at + 1
     while end < min(len(lines), at + 12) and lines[end].strip():
         stops = lines[end - 1].rstrip().endswith((".", "!", "?"))
-        if stops and not mentions(" ".join(lines[end : end + 2]).lower(), _LEGAL + _BANNER):
+        if stops and not mentions(" ".join(lines[end : end + 2]).lower(), _TERMS):
             break
         end += 1
     return end
@@ -26,19 +28,19 @@ def paragraph_end(lines: list[str], at: int) -> int:
 def notice_at(lines: list[str], at: int) -> str | None:
     """`banner` for a gateway's warning, `legal` for a disclaimer, and None for anything else.
 
-    People begin sentences alike, so it takes several of a notice's terms, and one of them at once.
+    People begin sentences alike and call their own mail confidential, but only a disclaimer also
+    wonders whether it has reached the wrong reader.
     """
-    first = " ".join(" ".join(lines[at : paragraph_end(lines, at)]).lower().split())
+    first = _joined(lines[at : paragraph_end(lines, at)])
     if sum(term in first for term in _BANNER) > 1:
         return "banner"
-    text = " ".join(" ".join(lines[at : at + 12])[:900].lower().split())
-    opening = _SENTENCE_END.split(text, 1)[0]
-    if not mentions(opening, _LEGAL):
+    if len(first) < 60 and not first.endswith((".", "?")):  # a heading
+        first = _joined(lines[at : at + 12])
+    if not mentions(" ".join(_SENTENCE_END.split(first, 2)[:2]), _TERMS):
         return None
     # Of terms that share a stem, as those of related languages do, one counts.
-    if len(first) < 60 and "?" not in first and not first.endswith("."):
-        first = text  # a heading
-    return "legal" if len({first.find(term) for term in _LEGAL} - {-1}) > 2 else None
+    terms = len({first.find(term) for term in _LEGAL} - {-1})
+    return "legal" if terms > 2 or (terms and mentions(first, _MISDIRECTED)) else None
 
 
 def without_signature(lines: list[str], at: int) -> list[str]:
@@ -52,8 +54,12 @@ def without_signature(lines: list[str], at: int) -> list[str]:
     return lines[: at + 1] + (lines[postscript:] if postscript else [])
 
 
+def _joined(lines: list[str]) -> str:
+    return " ".join(" ".join(lines)[:1_200].lower().split())
+
+
 def _is_name(line: str) -> bool:
-    words = line.split()
+    words = re.split(r" [|·–-] |, ", line, maxsplit=1)[0].split()
     capitals = all(word[0].isupper() or word in _PARTICLES for word in words)
     return 0 < len(words) < 5 and capitals and not line.rstrip().endswith(("?", "!", ":", ","))
 

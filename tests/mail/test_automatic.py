@@ -30,6 +30,8 @@ def test_absence_notes_by_their_subject(label):
         ("Automatická odpověď: Budget", {"X-Auto-Response-Suppress": "All"}),
         ("Out of office: Budget", {"Auto-Submitted": "auto-generated"}),
         ("Abwesend", {}),
+        ("Absence du bureau Re: Budget", {}),
+        ("Raj Patel is out of the office.", {}),
     ],
 )
 def test_absence_notes_by_other_signs(subject, headers):

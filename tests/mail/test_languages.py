@@ -4,7 +4,7 @@ from inboxrank.models.mail.languages import LANGUAGES
 
 COVERED = "german french spanish italian dutch portuguese swedish danish norwegian finnish".split()  # noqa: SIM905
 NEEDED = """forward away read failed invited answered cancelled from sent to subject wrote dividers
-sign_offs notices legal label_sent label_archived label_opened label_starred""".split()  # noqa: SIM905
+sign_offs notices legal misdirected label_sent label_archived label_opened label_starred""".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize("language", COVERED)

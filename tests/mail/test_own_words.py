@@ -23,6 +23,8 @@ ATTRIBUTIONS = [
     "Em seg., 3 de mar. de 2025 às 14:10, Kim Salo escreveu:",
     "Den 3. mar. 2025 kl. 14.10 skrev Kim Salo:",
     "ma 3.3.2025 klo 14.10 Kim Salo (kim@corp.example) kirjoitti:",
+    f"{KIM} schrieb am Mo., 3. März 2025,\n14:10:",
+    "On Monday, March 3, 2025, Kim Salo wrote:",
     f"2025-03-03 14:10 GMT+01:00 {KIM}:",
 ]
 HEADERS = [
@@ -37,6 +39,8 @@ HEADERS = [
     "Kim Salo\n03/03/2025 02:10 PM\nTo: Raj Patel/Corp@Corp\ncc:\nSubject: Budget",
     f"{KIM} on 03/03/2025 02:10:00 PM\nPlease respond to Kim\nTo: Raj\ncc:\nSubject: Budget",
     "\tCorp Ltd.\n\t\n\tFrom:  Kim Salo     03/03/2025 02:10 PM\n\t\n\nTo: Raj\ncc:\nSubject:",
+    "Kim Salo/Corp\n03.03.2025 14:10\n\nAn\nRaj\nKopie\n\nThema\nBudget",
+    "---- Kim Salo wrote ----",
     f">>> {KIM} 03/03/25 02:10PM >>>",
 ]
 
@@ -47,7 +51,9 @@ def test_an_unmarked_quotation(head, line_end):
     assert text(f"{OWN}\n\n{head}\n\nCan you book it?\n".replace("\n", line_end)) == OWN
 
 
-@pytest.mark.parametrize("head", [*ATTRIBUTIONS, "Kim wrote:", f"{KIM} writes:\n[...]"])
+@pytest.mark.parametrize(
+    "head", [*ATTRIBUTIONS, "Kim wrote:", f"Quoting {KIM}:", f"{KIM} writes:\n[...]"]
+)
 def test_answers_between_marked_quotations_are_kept(head):
     body = f"{head}\n> Booked?\n>> Well?\n\nYes.\n\n> Paid?\nNo. Can you pay?\n"
     assert text(body) == "Yes.\n\nNo. Can you pay?"
@@ -72,6 +78,8 @@ def test_a_forward_keeps_only_the_forwarders_note():
         "On Monday at 10:00 we need these:\nchairs",
         "Original message was lost.",
         "This email is confidential, so keep it to yourself.",
+        "This message is confidential and privileged, so delete it.",
+        "From: London\nTo: Leeds\nSent: by courier",
         "The information you sent was deleted by mistake.",
         "Thanks.\nNext Steps\n- book the room",
         "Sent from my other account, did it arrive?",
@@ -87,6 +95,7 @@ def test_these_cut_nothing(middle, subject):
 @pytest.mark.parametrize(
     "head",
     [
+        "MEMO\nFrom: Raj\nDate: 3 March\nTo: All staff\nSubject: Parking",
         "To: All staff\nFrom: Raj\nSubject: Parking",
         f"Somebody used the form on your website.\n\nFrom: {KIM}\nSubject: Plates",
     ],
@@ -106,6 +115,8 @@ def test_a_memo_or_a_form_has_a_header_of_its_own(head):
         "This e-mail is confidential and may be\nprivileged. If it came in error, please tell us.",
         "Diese E-Mail enthält vertrauliche Informationen. Wenn Sie nicht der richtige Adressat "
         "sind, informieren Sie bitte den Absender.",
+        "The contents of this email are confidential. Are you not the addressee? Tell us.",
+        "AVISO: Esta mensagem é confidencial. Se você a recebeu por engano, apague-a.",
         "Ce message est confidentiel. Si vous l'avez reçu par erreur, merci de le détruire.",
         "Este mensaje es confidencial. Si no es usted el destinatario, por favor elimínelo y "
         "avise al remitente.",
