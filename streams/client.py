@@ -1,6 +1,7 @@
 """Publish events and subscribe to lists and verdicts, from any Python program."""
 
 import gc
+import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -83,7 +84,7 @@ class Client:
     def batches(self, user: str | None = None) -> Generator[list[Update]]:
         """As `subscribe`, with the current lists as the first batch. Quiet gives empty batches."""
         topic, key = self.connection.rankings_topic, _key(user)
-        with self._errors("did not give the lists"), closing(self._consumer()) as consumer:
+        with self._errors("did not give the lists"), self._consumer() as consumer:
             parts = _partitions(consumer, topic)
             consumer.assign(parts)
             ends = consumer.end_offsets(parts)
@@ -106,7 +107,7 @@ class Client:
         topic, key = self.connection.verdicts_topic, _key(user)
         with suppress(NotAllowed):
             ensure_topics(self.connection, verdicts=True)
-        with self._errors("did not give the verdicts"), closing(self._consumer(group)) as consumer:
+        with self._errors("did not give the verdicts"), self._consumer(group) as consumer:
             if group:
                 consumer.subscribe([topic])
             else:
@@ -126,8 +127,9 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _consumer(self, group: str | None = None) -> KafkaConsumer:
-        return KafkaConsumer(
+    @contextmanager
+    def _consumer(self, group: str | None = None) -> Iterator[KafkaConsumer]:
+        consumer = KafkaConsumer(
             **self._options,
             group_id=group,
             request_timeout_ms=self._timeout_ms,
@@ -136,6 +138,12 @@ class Client:
             max_poll_records=500 if group else 5_000,
             check_crcs=False,  # done in Python, it takes most of the time of a read
         )
+        try:
+            yield consumer
+        finally:
+            # As Python exits, the consumer's thread is gone, and closing would wait for it.
+            if not sys.is_finalizing():
+                consumer.close()
 
     @contextmanager
     def _errors(self, failure: str) -> Iterator[None]:

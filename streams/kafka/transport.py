@@ -1,12 +1,18 @@
 """Faust's Kafka driver, changed so that it reads only committed records."""
 
+import logging
 from typing import Any
 
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
+LIBRARY_LOG = logging.getLogger("faust.kafka")
+"""Faust's messages can quote records. Under this module's name they would be logged in full."""
+
 
 class ConsumerThread(driver.AIOKafkaConsumerThread):
+    logger = LIBRARY_LOG
+
     def _create_worker_consumer(self, transport: driver.Transport) -> Any:
         # Faust asks for `read_committed` only while it believes that it writes transactions too.
         self.consumer.in_transaction = True
@@ -17,6 +23,8 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
 
 class Consumer(driver.Consumer):
+    logger = LIBRARY_LOG
+
     def _new_consumer_thread(self) -> ConsumerThread:
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
