@@ -16,7 +16,8 @@ from ..kafka.topics import ensure_topics
 from ..runtime import metrics
 from ..runtime.settings import ProcessSettings
 from . import ticks
-from .agent import BATCH_EVENTS, Agent
+from .agent import BATCH_EVENTS
+from .guard import GuardedAgent
 from .progress import Behind, Progress, spans_of
 from .recovery import Recovery
 from .user_batch import Mode
@@ -36,7 +37,7 @@ class Worker(Service):
         topic, group = connection.events_topic, connection.worker_group
         super().__init__(connection, process_settings, store, topic, group)
         self._progress = Progress(Checkpoints(store.client, store.prefix))
-        self.agent = Agent(
+        self.agent = GuardedAgent(
             Mode(settings, verdicts=process_settings.verdicts),
             store,
             self.publisher,
@@ -91,7 +92,7 @@ class Worker(Service):
             await self.retrying(partial(ticks.fire, self.agent, quiet, then))
 
     def released(self) -> None:
-        self.agent.cache.clear()
+        self.agent.released()
 
     async def _reach(self, partition: int, end: int) -> None:
         await self._recovery.reach(partition, end, self.positions.get(partition, 0))
@@ -108,7 +109,7 @@ async def work(
     settings: Settings, connection: Connection, process_settings: ProcessSettings
 ) -> None:
     store = await RedisStore.open(connection.redis, connection.prefix)
-    partitions = await asyncio.to_thread(ensure_topics, connection)
+    partitions = await asyncio.to_thread(ensure_topics, connection, process_settings.verdicts)
     worker = Worker(settings, connection, process_settings, store, partitions)
     await worker.retrying(store.declare_format)
     await worker.run()

@@ -71,7 +71,7 @@ def test_a_worker_with_the_documented_rights_outlives_its_tokens(hosted, system,
 
     status = system.cli("status", *flags)
     assert status.returncode == 0 and "does not show the settings" in status.stdout
-    assert worker.stop() == 0
+    assert worker.stop() == 0 and not worker.said("inboxrank.streams.kafka.transport")
     assert not worker.said(token("")[:20]) and not worker.said("s:t")
 
 

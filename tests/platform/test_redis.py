@@ -14,7 +14,6 @@ from inboxrank.state.codec import Position
 from inboxrank.state.errors import ServiceError
 from inboxrank.state.redis.checkpoints import Checkpoints
 from inboxrank.state.redis.client import Client
-from inboxrank.state.redis.store import Store
 from scripts.servers import HOST, Redis, Sentinel
 from tests.conftest import need
 from tests.service.mail import assert_as_a_clean_run, received
@@ -130,7 +129,7 @@ def test_the_loss_of_any_primary_is_noticed(wide_cluster, prefix):
         here, there = Position(5, 50), Position(9, 90)
 
         def process():
-            return Checkpoints(Store(client, prefix))
+            return Checkpoints(client, prefix)
 
         # What a release that kept only sixteen copies left behind is no loss.
         await client.run([("HSET", key, 0, "5 50", 1, "5 50") for key in process()._keys()])
