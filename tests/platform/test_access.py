@@ -19,6 +19,9 @@ from tests.service.mail import ANA, assert_as_a_clean_run, received
 from tests.service.systems import until
 
 from .conftest import SESSION_SECONDS, token
+from .test_limits import long_list
+
+LIST = long_list(ANA, 10).value
 
 
 @pytest.fixture
@@ -78,12 +81,13 @@ def test_a_worker_with_the_documented_rights_outlives_its_tokens(hosted, system,
 def test_a_producer_that_may_only_write_and_a_subscriber_that_may_only_read(hosted, system):
     hosted.allow("producer", "TOPIC", "events", "WRITE")
     hosted.allow("subscriber", "TOPIC", "rankings", "READ")
-    system.worker()
+    system.producer.send(system.connection.rankings_topic, LIST, ANA.encode()).get()
     event = json.loads(received(1))
     with Client(hosted.user("producer")) as producer, Client(hosted.user("subscriber")) as reader:
         producer.publish(event)
+        assert system.lag() == 1
         with closing(reader.subscribe(ANA)) as updates:
-            assert next(updates).ranking.last_event_id == event["id"]
+            assert next(updates).record == LIST
         assert list(reader.lists()) == [ANA]
 
         began = time.monotonic()

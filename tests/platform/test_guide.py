@@ -45,8 +45,9 @@ def test_each_received_message_has_a_verdict_though_the_worker_dies(hosted, syst
     hosted.allow("labeller", "TOPIC", "verdicts", "READ")
     own = {"ref": "r", "need": "task", "due": "2025-03-07", "category": "notice"}
     system.publish([received(1), sent(2), received(3, **own), received(4, BEN)])
-    assert system.worker("--verdicts", fault="SIGKILL:after:save").wait() < 0
-    system.worker("--verdicts")
+    flags = "--verdicts", "--session-seconds=1"
+    assert system.worker(*flags, fault="SIGKILL:after:save").wait() < 0
+    system.worker(*flags)
     system.feed(received(5))
 
     with Client(hosted.user("labeller")) as client, closing(client.verdicts(ANA)) as verdicts:
