@@ -49,11 +49,12 @@ def automatic_kind(
             return "receipt" if _acknowledges(subject.topic, text) else "away"
     if event.type == "sent":
         return "receipt" if _is_command(event, subject, text) else None
-    if generated or "x-auto-response-suppress" in headers or "precedence" in headers:
+    by_program = generated or "x-auto-response-suppress" in headers or "precedence" in headers
+    if by_program and "list-id" not in headers:
         read = subject.lead == "read" and generated and not is_unattended(sender)
         answers = subject.prefix == "reply" or event.in_reply_to or _TICKET.search(subject.topic)
         acknowledges = _acknowledges(subject.topic, text if answers else "")
-        if "list-id" not in headers and (read or (acknowledges and "?" not in text)):
+        if read or (acknowledges and "?" not in text):
             return "receipt"
     ticket = not subject.prefix and "#" in subject.topic and _TICKET.search(subject.topic)
     return "receipt" if ticket and mentions(subject.topic, _RECEIVED) else None
