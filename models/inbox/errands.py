@@ -2,17 +2,18 @@
 
 import re
 from datetime import datetime
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from ..mail.addresses import canonical, organisation_of
 from ..mail.reading import Reading
 from ..mail.words import digest, words_of
-from ..meaning.understanding import Meaning
 from ..settings import DAY
-from ..tables.rows import Errand, Filed
+from ..tables.rows import LIKELY, POSSIBLE, Errand, Filed
 
 CALENDAR = digest("a calendar")
 UNDATED_INVITATION = 14 * DAY
+SOON = 21 * DAY
 KEPT = 12
 _REFERENCE = re.compile(r"(?<![\w.,:/$€£-])(?:#\d+|[A-Za-z]*[-/]?\d[\w/-]{2,})(?![\w:]|[.,]\d)")
 _DATE = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?|\d\d?[/-]\d\d?(?:[/-]\d+)?|\d\d?\D+")
@@ -29,7 +30,7 @@ def subject_key(reading: Reading) -> int:
     return CALENDAR if reading.calendar else digest(f"notices of {source_of(reading.author)}")
 
 
-def describe(filed: Filed, reading: Reading, meaning: Meaning, zone: ZoneInfo | None) -> None:
+def describe(filed: Filed, reading: Reading, zone: ZoneInfo | None) -> None:
     """Give a message its part in an errand, if it has one."""
     if calendar := reading.calendar:
         filed.role, filed.sort, filed.category = calendar.method, "calendar", "calendar"
@@ -40,7 +41,7 @@ def describe(filed: Filed, reading: Reading, meaning: Meaning, zone: ZoneInfo | 
         filed.errand = Errand(
             [_short(calendar.uid)] if calendar.uid else [],
             [_short(calendar.title)] if calendar.title else [],
-            calendar.start or filed.time + UNDATED_INVITATION,
+            ends=calendar.start or filed.time + UNDATED_INVITATION,
         )
     elif reading.automatic == "bounce":
         filed.role, filed.sort, filed.category = "bounce", "notice", "notice"
@@ -48,9 +49,11 @@ def describe(filed: Filed, reading: Reading, meaning: Meaning, zone: ZoneInfo | 
         filed.address, filed.name, filed.via = reading.undelivered or filed.address, "", ""
     elif filed.sort == "notice":
         filed.need = "task"
-        if filed.request >= 50 or max(meaning.done, meaning.withdraws) > 0.3:
+        if filed.request >= POSSIBLE or filed.settles >= POSSIBLE // 2:
             filed.role = "notice"
-            filed.errand = Errand(_identifiers(reading), _words(reading.topic))
+            text = _URL.sub("", reading.text[:600])
+            identifiers = _identifiers(f"{reading.topic}\n{text}")
+            filed.errand = Errand(identifiers, _words(reading.topic, 3), _words(text, 4))
 
 
 def likeness(earlier: Filed, later: Filed) -> float:
@@ -62,27 +65,42 @@ def likeness(earlier: Filed, later: Filed) -> float:
         by_id = one.identifiers and other.identifiers
         same = one.identifiers == other.identifiers if by_id else one.words == other.words != []
         return float(same and earlier.role == "request")
-    if earlier.request < 50:
+    if earlier.request < LIKELY:
         return 0.0
-    words = len({*one.words} & {*other.words}) / max(1, min(len(one.words), len(other.words)))
+    shared, subjects = len({*one.words} & {*other.words}), _overlap(one.words, other.words)
+    whole = _overlap(one.words + one.text, other.words + other.text)
     if one.identifiers and other.identifiers:
         # An account's number is in all of its mail, so the first that each names must be shared.
         same = one.identifiers[0] in other.identifiers and other.identifiers[0] in one.identifiers
-        return (2 + words) * same
-    if later.request >= 50:
-        return words * (words > 0.8)
-    return words * (words >= 0.3)
+        return (2 + subjects) * same
+    if one.words == other.words:
+        return (1 + whole) * (_overlap(one.text, other.text) > 0.3 or not other.text)
+    if shared >= 2 and subjects >= 0.4 and not _from_one_template(one.words, other.words):
+        return subjects + whole
+    plainly_closes = later.settles >= LIKELY and later.time - earlier.time <= SOON
+    return whole * (plainly_closes and whole >= 0.2)
 
 
-def _identifiers(reading: Reading) -> list[int]:
+def _overlap(one: list[int], other: list[int]) -> float:
+    return len({*one} & {*other}) / max(1, min(len({*one}), len({*other})))
+
+
+def _from_one_template(one: list[int], other: list[int]) -> bool:
+    """Like "Leave request from Ana" and "Leave request from Raj": two tasks, not one."""
+    differing = min(len({*one} - {*other}), len({*other} - {*one}))
+    return (differing > 0 and one[:2] == other[:2]) or (differing > 1 and one[-2:] == other[-2:])
+
+
+def _identifiers(text: str) -> list[int]:
     """Numbers of invoices, orders and tickets, in the order of their mention."""
-    found = _REFERENCE.findall(f"{reading.topic}\n{_URL.sub('', reading.text[:600])}")
+    found = _REFERENCE.findall(text)
     names = [word.lower().lstrip("#") for word in found if not _DATE.fullmatch(word)]
     return [*dict.fromkeys(map(_short, names))][:KEPT]
 
 
-def _words(topic: str) -> list[int]:
-    return [*dict.fromkeys(_short(word[:6]) for word in words_of(topic) if len(word) > 2)][:KEPT]
+def _words(text: str, shortest: int) -> list[int]:
+    stems = (word[:6] for word in words_of(text) if len(word) >= shortest or word.isdigit())
+    return [*dict.fromkeys(digest(stem) >> 47 for stem in islice(stems, 2 * KEPT))][:KEPT]
 
 
 def _short(text: str) -> int:

@@ -9,7 +9,7 @@ from ..mail.reading import Reading
 from ..mail.tokens import conciseness, tokens
 from ..mail.words import digest, words_of
 from ..meaning.understanding import Claim, Meaning, deadline
-from ..tables.rows import FORGED, Cues, Filed
+from ..tables.rows import FORGED, POSSIBLE, Cues, Filed
 from . import errands
 from .conversations import Conversations
 from .intake import Mail
@@ -19,8 +19,7 @@ RECIPIENTS_KEPT = 25
 OTHERS_KEPT = 12
 NAME_KEPT = 100
 EXCERPT_KEPT = 200
-WORTH_DATING = 25
-SURE = 0.5
+SURE, VERY_SURE = 0.5, 0.8
 
 # How much of a request's chance is left, when nothing but its addressing says whose it is.
 TO_A_FEW, TO_MANY, UNADDRESSED, IN_COPY, TO_ANOTHER = 0.85, 0.55, 0.55, 0.3, 0.15
@@ -87,7 +86,8 @@ def draft(mail: Mail, time: float, own: bool, people: People, correspondent: boo
         to_count=len(to), cc_count=len(cc), in_to=me in to, in_cc=me in cc,
         says_re=reading.says_re, is_forward=reading.is_forward,
         cues=_cues(mail, people, to, recipients),
-        delivers=meaning.done > SURE, holding=meaning.holding > SURE,
+        settles=round(100 * max(meaning.done, meaning.withdraws * (meaning.category == "notice"))),
+        holding=meaning.holding > max(VERY_SURE, meaning.done),
         withdraws=meaning.withdraws > SURE, thanks=meaning.thanks > SURE,
         attached=event.attachments > 0, ref=event.ref, link=event.link,
     )  # fmt: skip
@@ -99,7 +99,7 @@ def draft(mail: Mail, time: float, own: bool, people: People, correspondent: boo
     else:
         _describe_source(filed, mail, people, correspondent)
     excerpts = _read_needs(filed, mail, people, recipients)
-    errands.describe(filed, reading, meaning, people.zone)
+    errands.describe(filed, reading, people.zone)
     _take_producers_reading(filed, reading)
     subject = errands.subject_key(reading) if filed.errand else subject_key(reading, own)
     hashed = (
@@ -128,7 +128,7 @@ def _describe_source(filed: Filed, mail: Mail, people: People, correspondent: bo
 def _sort(filed: Filed, meaning: Meaning, correspondent: bool) -> Category:
     """A form's enquiry, and mail from a correspondent, are a person's unless plainly not."""
     if meaning.category in ("person", "automatic"):
-        return "person"
+        return "bulk" if filed.bulk and filed.listed and not correspondent else "person"
     personal = correspondent or filed.via not in ("", FORGED)
     if personal and not (filed.generated or filed.bulk) and meaning.human > 0.05:
         return "person"
@@ -142,7 +142,7 @@ def _read_needs(filed: Filed, mail: Mail, people: People, recipients: list[str])
         return excerpts
 
     def due(name: str, claim: Claim, chance: int) -> int:
-        if chance < WORTH_DATING:
+        if chance < POSSIBLE:
             return 0
         excerpts[name] = " ".join(claim.sentence.split())[:EXCERPT_KEPT]
         zone = people.zone or reading.event.time.tzinfo or UTC

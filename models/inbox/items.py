@@ -44,6 +44,8 @@ class Numbers(NamedTuple):
     messages: float
     delay: float
     has_text: float
+    private: float
+    """It did not come through a list where people talk."""
     starred: float
     snoozed: float
     label: float
@@ -74,6 +76,7 @@ class Columns(NamedTuple):
     messages: Floats
     delay: Floats
     has_text: Floats
+    private: Floats
     starred: Floats
     snoozed: Floats
     label: Floats

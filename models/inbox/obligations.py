@@ -5,18 +5,18 @@ an undo and a restored item need no rules of their own.
 """
 
 from dataclasses import dataclass, field
+from datetime import date
 
 from ..contract.events import Kind, Need
 from ..settings import DAY, Settings
-from ..tables.rows import FORGED, Filed, Mark
+from ..tables.rows import FORGED, LIKELY, POSSIBLE, Filed, Mark
 from .conversations import Thread, keys
 from .errands import source_of
 from .marks import CLOSING, RATING, in_force
 from .people import People
 
-LIKELY = 50
-POSSIBLE = 25
 UNASKED_PROMISE = 70
+EPOCH = date(1970, 1, 1).toordinal()
 
 
 @dataclass(slots=True)
@@ -124,12 +124,13 @@ class _Reckoning:
         if self._open and personal and (not filed.via or filed.discussion):
             self._hear(filed, party)
             self._answer_for_the_group(filed, party)
+        if (mine := self._open.get(("reply", party))) and _shows_kept(filed, mine):
+            self._settle("reply", party)
         if filed.withdraws and (mine := self._open.get(("reply", party))) and mine.need:
             self._settle("reply", party)
         if not filed.id or party == self._people.me:
             return
-        asks = filed.certain or filed.category in ("person", "notice")
-        self._add("reply", party, filed, filed.need, filed.request * asks, filed.due)
+        self._add("reply", party, filed, filed.need, request_of(filed), filed.due)
         promised = filed.promise >= (LIKELY if self._took_part() else UNASKED_PROMISE)
         to_user = (filed.in_to and filed.to_count <= 2 and not filed.discussion) or filed.certain
         if promised and to_user and filed.category == "person":
@@ -226,7 +227,7 @@ class _Reckoning:
             if kind == "follow_up" and (other == party or not asked.isdisjoint(wait.asked)):
                 if filed.time - wait.holder.time >= DAY and wait.holder.own:
                     self.account.chased.add(wait.holder.key)
-                if filed.withdraws and not asks:
+                if (filed.withdraws and not asks) or _shows_kept(filed, wait):
                     del self._open[kind, other]
                 elif asks:
                     self._open[kind, party] = self._open.pop((kind, other))
@@ -242,12 +243,12 @@ class _Reckoning:
                 self._settle(kind, party)
             return
         party = f"{source_of(filed.address)} {filed.via}"
-        chance = filed.request * (filed.category != "suspect")
+        chance = request_of(filed)
         if filed.role == "bounce":
             party = f"bounce of {filed.address}"
             if not (filed.certain or self._took_part()):
                 return
-        elif chance < LIKELY and filed.role != "reply" and ("reply", party) in self._open:
+        elif ("reply", party) in self._open and _closes_errand(filed):
             self._settle("reply", party)
         elif filed.role == "request" and self._already_answered(filed):
             chance = 0
@@ -298,13 +299,33 @@ class _Reckoning:
         return f"{person} {doubtful}" if doubtful else person
 
 
+def request_of(filed: Filed) -> int:
+    """The chance that a received message asks something, now that its sender is weighed too."""
+    if filed.certain or filed.category in ("person", "notice", "calendar"):
+        return filed.request
+    doubt = 100 - filed.cues.cold if filed.category == "cold" and filed.cues else 0
+    return min(LIKELY - 1, filed.request * doubt // 200)
+
+
 def _leaves_open(filed: Filed, one: Obligation) -> bool:
     """Whether a message from the one who owes something falls short of delivering it."""
-    if filed.delivers and not filed.holding:
+    if filed.holding:
+        return one.need == "promise" or filed.request < LIKELY
+    delivers = filed.attached or filed.settles >= 2 * POSSIBLE
+    return one.need == "promise" and not delivers and (filed.thanks or filed.request >= LIKELY)
+
+
+def _shows_kept(filed: Filed, one: Obligation) -> bool:
+    """Thanks for a promise come at once. Thanks that come once it is due are for the thing."""
+    if not (filed.thanks and one.need == "promise") or filed.time - one.holder.time < 1.5 * DAY:
         return False
-    if one.need == "promise" and not filed.attached:
-        return filed.holding or filed.thanks or filed.request >= LIKELY
-    return filed.holding and filed.request < LIKELY
+    day = EPOCH + filed.time // DAY
+    return day >= one.due if one.due else filed.time - one.holder.time > 5 * DAY
+
+
+def _closes_errand(filed: Filed) -> bool:
+    done = filed.role == "notice" and filed.settles >= POSSIBLE // 2 and filed.request < 30
+    return done or filed.role == "cancel" or (filed.delivers and filed.request < LIKELY)
 
 
 def _continues(filed: Filed) -> bool:

@@ -189,7 +189,7 @@ def diligence(activity: Activity, time: float) -> float:
 
 def _is_plain_request(filed: Filed) -> bool:
     cold = filed.cues and filed.cues.cold > 50
-    return filed.request >= 70 and filed.sort == "person" and not cold
+    return filed.request >= 70 and filed.sort == "person" and not (cold or filed.bulk)
 
 
 def _note(contact: Contact, times: list[int], filed: Filed) -> None:

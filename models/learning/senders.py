@@ -7,9 +7,9 @@ from ..mail.addresses import organisation_of
 from ..mail.words import words_of
 from ..meaning.lookalikes import resembles
 from ..tables.rows import FORGED, Contact, Filed
-from .history import History, domain_key
+from .history import History, domain_key, rating_of
 
-PITCH, SEQUEL = 50, 15
+PITCH, SEQUEL = 50, 25
 
 
 def trust_in(contact: Contact, people: People) -> int:
@@ -21,18 +21,34 @@ def category_of(filed: Filed, thread: Thread, history: History, people: People) 
         return filed.sort
     if suspicion(filed, history, people):
         return "suspect"
-    cold = filed.cues.cold if filed.cues and filed.sort == "person" else 0
-    contact = history.contact(history.author(filed))
-    if cold <= PITCH and not (contact.pitched and filed.sort == "person"):
-        return filed.sort
+    return (
+        "cold"
+        if filed.sort == "person" and _is_pitch(filed, thread, history, people)
+        else filed.sort
+    )
+
+
+def _is_pitch(filed: Filed, thread: Thread, history: History, people: People) -> bool:
+    """A chaser reads alike from a seller and from a customer, so it goes by what it chases."""
+    contact, cold = history.contact(history.author(filed)), _cold(filed)
+    first = next(
+        message for message in thread if message.address == filed.address or message is filed
+    )
+    if first is not filed:
+        pitch = _cold(first) > PITCH or (_cold(first) > SEQUEL and cold > SEQUEL)
+    else:
+        pitch = cold > PITCH or (contact.pitched and cold > SEQUEL)
+    if not pitch or rating_of(contact) < -1:
+        return pitch
     known = contact.sent or contact.rating_sum > 0 or filed.discussion
-    if known or any(message.own for message in thread):
-        return filed.sort
-    if not filed.via and people.is_insider(filed.address):
-        return filed.sort
-    sequel = cold > SEQUEL or any(m.cues and m.cues.cold > PITCH for m in thread)
-    client = _is_clients_colleague(filed, history)
-    return "cold" if (cold > PITCH or sequel) and not (client and cold < 90) else filed.sort
+    colleague = not filed.via and people.is_insider(filed.address)
+    if known or colleague or any(message.own for message in thread):
+        return False
+    return cold >= 90 or not _is_clients_colleague(filed, history)
+
+
+def _cold(filed: Filed) -> int:
+    return filed.cues.cold if filed.cues else 0
 
 
 def suspicion(filed: Filed, history: History, people: People) -> str:
@@ -42,20 +58,18 @@ def suspicion(filed: Filed, history: History, people: People) -> str:
         real = history.contact(person)
         if real.sent or real.received or person == people.me or people.is_insider(person):
             return f"Failed the check that it really comes from {filed.address}"
-    if (
-        not filed.name
-        or people.is_insider(person)
-        or history.contact(history.author(filed)).answers > 1
-    ):
+    if not filed.name or people.is_insider(person):
         return ""
     namesake, own = people.namesake(filed.name), [f"@{domain}" for domain in people.domains[:20]]
     if namesake and namesake.trust and people.person(namesake.address) != person:
-        if any(resembles(person, real) for real in (namesake.address, *own)):
-            return f"Looks like {namesake.address}, but is from {filed.address}"
+        claim, real = f"Looks like {namesake.address}", [namesake.address, *own]
     elif name_key(filed.name) and people.names.issuperset(words_of(filed.name)):
-        if any(resembles(person, real) for real in own):
-            return f"Uses your name, but is from {filed.address}"
-    return ""
+        claim, real = "Uses your name", own
+    else:
+        return ""
+    answered = history.contact(history.author(filed)).answers > 1
+    fake = not answered and any(resembles(person, address) for address in real)
+    return f"{claim}, but is from {filed.address}" if fake else ""
 
 
 def _is_clients_colleague(filed: Filed, history: History) -> bool:

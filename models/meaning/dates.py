@@ -24,7 +24,10 @@ from .letters import plain_letters
 
 _FORMS: dict[str, tuple[str, Callable[[Phrase], date | None]]] = {
     "figures": ("(?:[xkt]?W[,FT]*)?N(?![Ch])", days.in_figures),
-    "day and month": ("(?:[xkt]?W[,FT]*)?(?:T?[no][FT]?M|MT?[no](?![hudjwC]))(?:[,F]?y)?", days.by_name),
+    "day and month": (
+        "(?:[xkt]?W[,FT]*)?(?:T?[no][FT]?M|MT?[no](?![hudjwC]))(?:[,F]?y)?",
+        days.by_name,
+    ),
     "week number": ("Kn", days.week_number),
     "weekday of week": ("W[FT]*(?:[xkt]w|w[xk])|(?:[xkt]w|w[xk])[,B_]?W", days.weekday_of_week),
     "day of month": (

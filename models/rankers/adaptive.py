@@ -23,8 +23,10 @@ AFTER_REPLIES = -1_000.0
 PRECISION = 1e9
 """Orders are rounded, since a product's last bits depend on who else is in the batch."""
 
-SELDOM, MOSTLY = 0.3, 0.6
+SELDOM, MOSTLY = 0.3, 0.5
 """Shares of requests answered by mail. Between them, an unanswered request comes to mean more."""
+MANAGEABLE, HOPELESS = 25, 60
+"""Numbers of open needs. Between them, each comes to mean less."""
 OWED_CHANCE = 0.85
 FAST_FADE, SLOW_FADE = 1.0, 60.0
 """Half-lives of a need in days, for a user who seldom answers by mail and one who mostly does."""
@@ -77,12 +79,14 @@ def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats
     """The chance that an item is answered or owed, and how near its deadline is, from 0 to 1.
 
     The prior knows what got an answer within a week. An unanswered request may be owed for much
-    longer, but only with a user whose mail shows what they have dealt with.
+    longer, but only with a user whose mail shows what they have dealt with, and not on a list,
+    where anybody may answer and a patch gets a review without asking for one.
     """
     of = items.of
-    reliance = items.each(
-        lambda view: min(1, max(0, (view.diligence - SELDOM) / (MOSTLY - SELDOM)))
-    )
+    needs = items.total((of.need > 0) & (of.follow_up == 0))[items.owner]
+    reliance = ((items.each(lambda view: view.diligence) - SELDOM) / (MOSTLY - SELDOM)).clip(0, 1)
+    reliance *= ((HOPELESS - needs) / (HOPELESS - MANAGEABLE)).clip(0, 1)
+    reliance *= of.private
     days_left = (of.due - items.clock) / DAY
     idle_days = np.minimum(items.age / DAY, np.maximum(-days_left, 0))
     half_life = FAST_FADE * (SLOW_FADE / FAST_FADE) ** reliance
@@ -91,6 +95,7 @@ def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats
     asks_nothing = of.has_text * (1 - of.need)
     answer = answer * (1 - reliance * asks_nothing * (1 - NOTHING_ASKED))
     near = np.maximum(0, 1 - abs(days_left - 0.5) / NEAR_DAYS)
+    near *= reliance
     return (1 - (1 - answer) * (1 - owed)).clip(1e-12, 1 - 1e-6), near
 
 

@@ -24,6 +24,7 @@ from .reasons import headline
 
 UNSCORED = -4.0
 """The log-odds of an answer to the user's own promise, or a chase of someone else's."""
+UNANSWERED_SENDER = 3
 DISMISSAL = 0.7
 """What is left of a sender's requests' chance, for each time that the user said there was none."""
 LEVEL_STEPS = [logit(p) for p in (0.01, 0.05, 0.2, 0.6)]
@@ -67,6 +68,15 @@ class Appraiser:
         chance = one.chance / 100
         if one.kind == "reply" and not (holder.own or holder.certain or holder.role == "bounce"):
             chance *= DISMISSAL ** max(0, contact.dismissals - contact.answers // 2)
+            if not (
+                contact.sent
+                or contact.rating_sum > 0
+                or holder.role
+                or holder.discussion
+                or self._people.is_insider(one.address)
+            ):
+                # Someone who keeps writing, and is never answered, is not waiting for an answer.
+                chance *= 0.5 if contact.received - len(thread) >= UNANSWERED_SENDER else 1
         need = one.need if chance >= 0.5 else None
         waits = self._settings.follow_up_days * DAY if holder.own and one.kind == "follow_up" else 0
         svm_level, rated_level = self._levels(holder, contact, score)
@@ -84,6 +94,7 @@ class Appraiser:
             messages=len(one.members),
             delay=(contact.delays - contact.answers * history.delay) / (contact.answers + 3),
             has_text=bool(holder.cues and holder.cues.length) or holder.certain,
+            private=not any(message.discussion for message in thread),
             starred=one.starred,
             snoozed=one.snooze is not None,
             label=one.label,
@@ -175,4 +186,4 @@ def _weight(one: Obligation, contact: Contact, people: People) -> float:
         return 1.0
     if people.is_insider(one.address) and not one.holder.via:
         return 0.95
-    return 0.9 if one.holder.role or contact.received < 4 else 0.7
+    return 0.9

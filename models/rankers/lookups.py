@@ -11,11 +11,11 @@ from ..contract.ranking import ShelvedItem
 from ..contract.verdict import Verdict
 from ..inbox.conversations import Conversations, Thread
 from ..inbox.items import MUTE, item_key, numbers_of
-from ..inbox.obligations import LIKELY, Obligation, account_of
+from ..inbox.obligations import Obligation, account_of, request_of
 from ..inbox.people import People
 from ..learning.prior import Prior
 from ..settings import Settings
-from ..tables.rows import Filed, Item
+from ..tables.rows import LIKELY, Filed, Item
 from .appraisal import Appraiser
 from .listing import Listing
 from .open_items import View
@@ -99,6 +99,6 @@ class Lookups:
 
 def _alone(filed: Filed) -> Obligation:
     """What a received message asks by itself."""
-    chance = filed.request * (filed.certain or filed.category in ("person", "notice", "calendar"))
+    chance = request_of(filed)
     need = filed.need if chance >= LIKELY else None
     return Obligation("reply", filed.address, filed, [filed], need, chance, filed.due)

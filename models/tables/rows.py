@@ -166,6 +166,8 @@ class Errand(Row):
 
     identifiers: list[int] = []
     words: list[int] = []
+    """Hashes of the subject's words, and `text` of the first few of the body's."""
+    text: list[int] = []
     ends: float = 0.0
 
 
@@ -208,7 +210,8 @@ class Filed(Row):
     need: Need = "answer"
     singled_out: bool = False
     promise: int = 0
-    delivers: bool = False
+    settles: int = 0
+    """The chance that it delivers, answers or reports something as done."""
     holding: bool = False
     withdraws: bool = False
     thanks: bool = False
@@ -242,8 +245,14 @@ class Filed(Row):
     ref: str | None = None
     link: str | None = None
 
+    @property
+    def delivers(self) -> bool:
+        return self.settles >= LIKELY
+
 
 FORGED = "forged"
+LIKELY, POSSIBLE = 50, 20
+"""Chances of a `Filed`."""
 
 
 class Known(Row):
