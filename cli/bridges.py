@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from functools import partial
+from getpass import getpass
 from pathlib import Path
-
-import click
 
 from ..models.contract.events import Event
 from ..models.contract.ranking import Ranking
@@ -48,8 +47,8 @@ class Bridges:
             account = bridge.account
             if must_be_asked(account) and not bridge.feed.forgotten:
                 kind = "Token" if account.uses_token else "Password"
-                question = printable(f"{kind} for {account.name} at {account.host}")
-                bridge.password = click.prompt(question, hide_input=True, err=True)
+                question = printable(f"{kind} for {account.name} at {account.host}: ")
+                bridge.password = getpass(question)
 
     def undo(self) -> bool:
         self.ask_for_passwords()

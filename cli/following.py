@@ -1,10 +1,12 @@
 """The work of `inboxrank imap`: feed Kafka, or rank here and show the lists."""
 
 import asyncio
+import secrets
 import signal
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,7 @@ import click
 from ..models.contract.events import Event
 from ..models.settings import Settings
 from ..sources.imap.ledger import key_of
+from ..state.errors import ServiceError
 from ..streams.connection import Connection
 from ..web.lists import Lists
 from ..web.site import Site
@@ -21,6 +24,7 @@ from .bridges import Bridges
 from .summary import bar
 
 if TYPE_CHECKING:
+    from ..state.store import Store
     from ..streams.embedded import Embedded
 
 ROWS = 10
@@ -76,15 +80,21 @@ async def _embedded(bridges: Bridges, plan: Plan, stack: AsyncExitStack) -> None
             await service.publish(event)
         await service.drain()
 
-    service = await stack.enter_async_context(
-        Embedded(plan.settings, plan.connection, published, ticks=True)
-    )
+    start = partial(Embedded, plan.settings, plan.connection, published, ticks=True)
+    try:
+        service = await stack.enter_async_context(start(state_dir=plan.state_dir))
+    except ServiceError as error:
+        if plan.site or plan.connection.redis:
+            raise
+        # Several commands may follow different accounts from one folder, and only print.
+        click.echo(f"{error}. This one ranks in memory, and keeps no list.", err=True)
+        service = await stack.enter_async_context(start())
     if not plan.site:
         _print_lists(bridges, None if plan.whole_lists else ROWS)
     stored = set(await service.store.users())
     ended = bridges.start(
         lambda events: asyncio.run_coroutine_threadsafe(deliver(events), loop).result(),
-        await _name_of(service, plan.connection, bool(stored)),
+        await _name_of(service.store, plan.connection, bool(stored)),
         stored,
         plan.once,
     )
@@ -95,8 +105,15 @@ async def _embedded(bridges: Bridges, plan: Plan, stack: AsyncExitStack) -> None
         await ended
 
 
-async def _name_of(service: "Embedded", connection: Connection, in_use: bool) -> str | None:
-    return connection.redis and key_of(f"{connection.redis} {connection.prefix}")
+async def _name_of(store: "Store", connection: Connection, has_users: bool) -> str:
+    """A store is named once, so that an emptied one is not taken for one that forgot the user."""
+    if name := await store.note(STORE_NAME):
+        return name.decode()
+    # Version 0.1 left no name in a Redis, and its ledgers know one by its URL.
+    released = connection.redis and has_users
+    name = key_of(f"{connection.redis} {connection.prefix}") if released else secrets.token_hex(8)
+    await store.set_note(STORE_NAME, name.encode())
+    return name
 
 
 async def _serve(

@@ -10,6 +10,7 @@ from ..streams.connection import Connection
 from ..web.site import Site
 from .inputs import mail_options, report
 from .options import options, was_given
+from .state_dir import state_dir_option
 
 if TYPE_CHECKING:
     from ..sources import Mail
@@ -27,7 +28,9 @@ OUTPUT = click.Path(dir_okay=False, writable=True, allow_dash=True)
 @click.option("--every-event", is_flag=True, help="Publish exactly one list after each event.")
 @click.option("--contacts", type=OUTPUT, help="At the end, write each contact's social features.")
 @click.option("--no-training", is_flag=True, help="Leave out the trainer: no clusters or SVMs.")
-@click.option("--web", is_flag=True, help="Show the stream on the live page.")
+@click.option("--web", is_flag=True, help="Show the stream on the live page, and keep your triage.")
+@click.option("--no-keep", is_flag=True, help="With --web, start from nothing and keep nothing.")
+@state_dir_option
 @mail_options
 @options(Settings, "settings")
 @options(Connection, "connection")
@@ -35,6 +38,8 @@ OUTPUT = click.Path(dir_okay=False, writable=True, allow_dash=True)
 def command(
     mail: "Mail",
     speed: float | None,
+    no_keep: bool,
+    state_dir: Path,
     settings: Settings,
     connection: Connection,
     site: Site,
@@ -47,8 +52,10 @@ def command(
     """
     from ..streams.runtime.process import tune
     from . import replaying
+    from .kept_replay import folder_for
 
-    paths: tuple[Path, ...] = click.get_current_context().params["paths"]
+    chosen = click.get_current_context().params
+    paths: tuple[Path, ...] = chosen["paths"]
     if connection.broker:
         if given := [name.replace("_", "-") for name, value in embedded.items() if value]:
             raise click.UsageError(
@@ -59,8 +66,16 @@ def command(
     else:
         _refuse_overwriting(paths, embedded["rankings"], embedded["contacts"])
         tune()
-        from_pipe, whole_lists = Path("-") in paths, was_given("top")
-        run = replaying.Run(speed=speed, from_pipe=from_pipe, whole_lists=whole_lists, **embedded)
+        # Records are of a whole replay, so one that writes them starts from nothing.
+        keeps = embedded["web"] and not (no_keep or connection.redis or embedded["rankings"])
+        choices = (chosen[name] for name in ("user", "since", "until"))
+        run = replaying.Run(
+            speed=speed,
+            from_pipe=Path("-") in paths,
+            whole_lists=was_given("top"),
+            state_dir=folder_for(state_dir, paths, *choices) if keeps else None,
+            **embedded,
+        )
         replaying.embedded(mail, run, settings, connection, site)
     report(mail)
 

@@ -5,8 +5,9 @@ import select
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 
 import click
 
@@ -20,7 +21,9 @@ from ..web.replay import Replay
 from ..web.site import Site
 from . import display
 from .inputs import printable
+from .kept_replay import unplayed
 from .playback import Pace, play
+from .remarks import Remarks
 from .serve import page
 from .summary import Summary, progress
 
@@ -37,15 +40,16 @@ class Run:
     web: bool
     from_pipe: bool
     whole_lists: bool
+    state_dir: Path | None
 
 
 def to_broker(mail: Mail, speed: float | None, connection: Connection) -> None:
     from ..streams.client import Client
 
-    replay, pace = Replay(mail.total), Pace(speed)
+    replay, pace, remarks = Replay(mail.total), Pace(speed), Remarks(mail)
 
     def paced() -> Iterator[Event]:
-        for event in mail:
+        for event in remarks:
             if wait := pace(event):
                 time.sleep(wait)
             yield event
@@ -55,6 +59,7 @@ def to_broker(mail: Mail, speed: float | None, connection: Connection) -> None:
         client.publish_all(paced())
     topic = connection.events_topic
     click.echo(f"Published {replay.done:,} events to {topic}. `inboxrank watch` shows the lists.")
+    remarks.say()
 
 
 def embedded(mail: Mail, run: Run, settings: Settings, connection: Connection, site: Site) -> None:
@@ -86,7 +91,14 @@ async def _embedded(
         click.echo(printable(f"An event was rejected: {reason}"), err=True)
 
     service = Embedded(
-        settings, connection, published, rejected, run.every_event, training=not run.no_training
+        settings,
+        connection,
+        published,
+        rejected,
+        run.every_event,
+        training=not run.no_training,
+        ticks=run.web and not run.rankings,
+        state_dir=run.state_dir,
     )
     async with service, AsyncExitStack() as stack:
         if run.web:
@@ -94,13 +106,20 @@ async def _embedded(
 
             backend = await on_embedded(settings, service, lists, replay)
             await stack.enter_async_context(page(backend, site, browser=True))
-        with progress(replay, hidden=run.rankings == "-" and sys.stdout.isatty()):
-            await play(service, mail, Pace(run.speed), replay, _starved if run.from_pipe else bool)
+        remarks, may_block = Remarks(mail), _starved if run.from_pipe else bool
+        kept = run.state_dir and unplayed(service.store, remarks, replay)
+        async with kept or nullcontext(remarks) as events:
+            with progress(replay, hidden=run.rankings == "-" and sys.stdout.isatty()):
+                await play(service, events, Pace(run.speed), replay, may_block)
         replay.finished = True
         if run.contacts:
             await _write_contacts(service.store, settings, contacts)
         screen = display.console(stderr="-" in (run.rankings, run.contacts))
-        summary.show(screen, replay.done, run.whole_lists)
+        if run.state_dir and not summary.users:
+            screen.print("Nothing is new since this input was last replayed.")
+        else:
+            summary.show(screen, replay.done, run.whole_lists)
+        remarks.say()
     if summary.rejected:
         raise click.ClickException(f"{summary.rejected:,} events were rejected")
 

@@ -48,11 +48,11 @@ class Summary:
     def __init__(self) -> None:
         self.rejected = 0
         self._started = time.monotonic()
-        self._users: set[str] = set()
+        self.users: set[str] = set()
         self._recent: dict[str, bytes] = {}
 
     def take(self, user: str, record: bytes | None) -> None:
-        self._users.add(user)
+        self.users.add(user)
         self._recent.pop(user, None)
         if record:
             self._recent[user] = record
@@ -66,6 +66,6 @@ class Summary:
         rows = None if whole_lists else 12 if len(rankings) == 1 else 4
         for ranking in rankings[:USERS_SHOWN]:
             display.show(screen, display.listing(ranking, rows) + "\n")
-        users, seconds = len(self._users), time.monotonic() - self._started
+        users, seconds = len(self.users), time.monotonic() - self._started
         counts = f"{events:,} event{'s' * (events != 1)} of {users:,} user{'s' * (users != 1)}"
         display.show(screen, Text(f"Ranked {counts} in {seconds:.1f} s."))

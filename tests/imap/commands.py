@@ -1,11 +1,8 @@
 """`inboxrank` in a process of its own."""
 
 import subprocess
-import sys
-from contextlib import contextmanager
-from pathlib import Path
 
-INBOXRANK = Path(sys.executable).with_name("inboxrank")
+from tests.front.conftest import INBOXRANK, served
 
 
 def run(*arguments):
@@ -13,10 +10,7 @@ def run(*arguments):
     return subprocess.run([INBOXRANK, *arguments], timeout=120, check=False, **pipes)
 
 
-@contextmanager
-def running(*arguments, stdin=subprocess.DEVNULL, **options):
-    with subprocess.Popen([INBOXRANK, *arguments], stdin=stdin, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+def serving(rig, *flags, web_port=0):
+    """`inboxrank imap --web`, whose `--port` is the mail server's. It is killed on the way out."""
+    web = ["--web", "--web-port", str(web_port)]
+    return served(*rig.flags(), *web, *flags, port=rig.server.account["port"])

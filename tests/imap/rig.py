@@ -34,11 +34,18 @@ class Rig:
         self.box = Mailbox(self.user, Settings(ranker="newest"))
         self.failure = self.feed = None
 
-    def mail(self, name, hours=-1, **fields):
+    def mail(self, name, hours=-1, answers=None, **fields):
         """A message, and the time of its delivery."""
         now = datetime.now(UTC)
+        if answers:
+            reply = {"In_Reply_To": id_of(answers), "Subject": f"Re: About {answers}"}
+            fields = reply | {"sender": self.user, "body": "Yes, that is right."} | fields
         raw = letter(name, **{"to": self.user, **fields}, start=now, hours=hours)
         return raw, now + timedelta(hours=hours)
+
+    def now(self, kind, **fields):
+        """An event of the user's, as JSON has it."""
+        return {"type": kind, "user": self.user, "time": datetime.now(UTC).isoformat(), **fields}
 
     def deliver(self, name, folder="INBOX", hours=-1, flags=(), raw=None, **fields):
         composed, delivered = self.mail(name, hours, **fields)

@@ -16,7 +16,8 @@ from inboxrank.sources.imap.credentials import PASSWORD_VARIABLE
 from inboxrank.streams.client import Client
 from inboxrank.streams.connection import Connection
 from scripts.servers import free_port
-from tests.imap.commands import run, running
+from tests.front.conftest import running
+from tests.imap.commands import run
 from tests.imap.dovecot import ASCII_PASSWORD, SENT, TOKEN
 from tests.imap.rig import Rig, until
 from tests.imap.server import HOST, PASSWORD
@@ -47,7 +48,7 @@ def test_through_kafka_a_killed_bridge_and_a_restarted_server_lose_nothing(rig, 
         rig.deliver("second", hours=0, sender="mei@corp.example")
         with running(*bridge) as process:
             until(lambda: rig.having(MARKED) == {"first", "second"}, 90)
-            rig.deliver("yes", SENT, 0, sender=rig.user, to=RAJ, In_Reply_To=id_of("first"))
+            rig.deliver("yes", SENT, 0, to=RAJ, answers="first")
             until(lambda: rig.having(MARKED) == {"second"})
             process.terminate()
             assert process.wait(30) == 0
@@ -90,7 +91,7 @@ def test_two_accounts_of_one_user_make_one_list(rig, tmp_path):
     rig.deliver("mine", hours=-3, sender=MEI)
     rig.deliver("answered", hours=-4, flags=["\\Answered"])
     other.deliver("theirs", hours=-2, sender="kofi@corp.example")
-    other.deliver("yes", SENT, body="Yes.", sender=other.user, In_Reply_To=id_of("answered"), to=RAJ)
+    other.deliver("yes", SENT, sender=other.user, answers="answered", to=RAJ)
     (tmp_path / "accounts.toml").write_text(f'[[account]]\n[[account]]\nlogin = "{other.user}"')
     done = run(*rig.flags(), "--accounts", tmp_path / "accounts.toml", "--once")
     assert done.returncode == 0, done.stderr

@@ -7,7 +7,7 @@ from inboxrank.sources.imap.account import Account
 from inboxrank.sources.imap.links import link_to
 from tests.imap.dovecot import ARCHIVE, JUNK, SENT, TRASH
 from tests.imap.rig import on_both_servers, until
-from tests.sources.letters import ANA, MEI, RAJ, id_of
+from tests.sources.letters import ANA, MEI, RAJ
 
 SEEN, ALIAS = ["\\Seen"], "a.silva@school.example"
 
@@ -89,7 +89,7 @@ def test_junk_with_not_junk_is_neither(rig):
 def test_answered_is_done_only_where_the_reply_is_not_to_be_seen(rig):
     rig.deliver("here", hours=-3, flags=["\\Answered"])
     rig.deliver("elsewhere", hours=-2, flags=["\\Answered"], sender=MEI)
-    rig.deliver("promise", SENT, sender=rig.user, to=RAJ, In_Reply_To=id_of("here"))
+    rig.deliver("promise", SENT, to=RAJ, answers="here")
     assert rig.once()[3:] == ["done elsewhere"]
 
 
@@ -101,7 +101,7 @@ def test_a_reply_may_be_saved_just_after_the_flag_is_set(rig, monkeypatch):
         for name in ("here", "elsewhere"):
             rig.do("add_flags", name, ["\\Answered", *SEEN])
         until(lambda: "opened here" in rig.story())
-        rig.deliver("promise", SENT, 0, sender=rig.user, to=RAJ, In_Reply_To=id_of("here"))
+        rig.deliver("promise", SENT, 0, to=RAJ, answers="here")
         until(lambda: "done elsewhere" in rig.story())
     assert "done here" not in rig.story()
 

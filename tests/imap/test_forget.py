@@ -4,7 +4,8 @@ import subprocess
 
 from inboxrank.streams.client import Client
 from inboxrank.streams.connection import Connection
-from tests.imap.commands import run, running
+from tests.front.conftest import running
+from tests.imap.commands import run
 from tests.imap.rig import until
 
 MARKED = "KEYWORD $Important"
@@ -47,7 +48,7 @@ def test_on_kafka_whether_the_bridge_is_running_or_not(rig, services, prefix):
     ):
 
         def forget():
-            client.publish({"type": "forget", "user": rig.user, "time": rig.mail("now", 0)[1]})
+            client.publish(rig.now("forget"))
             until(lambda: not client.lists())
 
         with running(*bridge, stderr=subprocess.PIPE, text=True) as process:

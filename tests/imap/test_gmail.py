@@ -1,11 +1,13 @@
 """The bridge against a double of Gmail, with All Mail shown to IMAP and hidden from it."""
 
+import re
+
 import pytest
 
 from inboxrank.sources import SourceError
 from tests.imap.gmail import Gmail
 from tests.imap.rig import until
-from tests.sources.letters import RAJ, id_of
+from tests.sources.letters import RAJ
 
 INBOX, LABEL = "\\Inbox", "Needs reply"
 
@@ -18,7 +20,7 @@ def server(request):
 
 def test_a_draft_is_not_sent_mail_until_it_is_sent(rig, server):
     rig.add("ask", INBOX, hours=-2)
-    rig.add("reply", "\\Draft", sender=rig.user, to=RAJ, In_Reply_To=id_of("ask"))
+    rig.add("reply", "\\Draft", to=RAJ, answers="ask")
     assert rig.once() == ["received ask"]
     assert rig.listed() == ["ask"]
     server.change("reply", places={"\\Sent"})
@@ -73,7 +75,7 @@ def test_the_mark_is_a_label_which_follows_the_list_and_files_nothing(rig, serve
         rig.add(name, INBOX, hours=hours, sender=f"{name}@corp.example")
     with rig.following(mark=True, mark_top=2):
         until(lambda: server.labelled(LABEL) == {"new", "mid"})
-        rig.add("yes", "\\Sent", sender=rig.user, to="new@corp.example", In_Reply_To=id_of("new"))
+        rig.add("yes", "\\Sent", to="new@corp.example", hours=0, answers="new")
         until(lambda: server.labelled(LABEL) == {"mid", "old"})
     server.change("mid", places={INBOX})
     assert rig.once(mark=True, mark_top=2) == ["label mid"]
@@ -86,3 +88,13 @@ def test_the_mark_is_a_label_which_follows_the_list_and_files_nothing(rig, serve
 def test_a_refused_password_is_explained(rig):
     with pytest.raises(SourceError, match=r"Application-specific.*apppasswords"):
         rig.once(password_command="echo the-usual-one")
+
+
+def test_a_restart_fetches_only_what_is_new(rig, server):
+    for number in range(5):
+        rig.add(f"old{number}", INBOX)
+    rig.once()
+    rig.add("new", INBOX)
+    server.commands.clear()
+    assert rig.once() == ["received new"]
+    assert set(re.findall(r"FETCH (\S+)", "\n".join(server.commands))) == {"6"}

@@ -29,9 +29,7 @@ def test_nothing_is_written_unless_asked(rig):
 def test_marks_follow_the_list_and_teach_nothing(rig):
     with rig.following(mark=True, mark_top=2):
         until(lambda: rig.having(MARKED) == {"new", "mid"})
-        rig.deliver(
-            "yes", SENT, 0, sender=rig.user, to="new@corp.example", In_Reply_To=id_of("new")
-        )
+        rig.deliver("yes", SENT, 0, to="new@corp.example", answers="new")
         until(lambda: rig.having(MARKED) == {"mid", "old"})
     assert rig.once(mark=True, mark_top=2) == []
     assert {event.type for event in rig.events} == {"received", "sent", "tick"}

@@ -5,7 +5,7 @@ import pytest
 from inboxrank.sources import SourceError
 from tests.imap.microsoft import CLIENT_ID, NOT_MAIL, SENT, USER_CODE, Authority, Exchange
 from tests.imap.rig import until
-from tests.sources.letters import RAJ, id_of
+from tests.sources.letters import RAJ
 
 FLAG = "\\Flagged"
 
@@ -94,8 +94,8 @@ def test_the_mark_is_the_flag_and_never_a_star(rig, server, app):
     marking = {**app, "mark": True, "mark_top": 4}
     with rig.following(**marking):
         until(lambda: flagged(server) == {"own", "old", "mid", "new"})
-        rig.add("yes", SENT, sender=rig.user, to="new@corp.example", In_Reply_To=id_of("new"))
-        rig.add("done", SENT, sender=rig.user, to=RAJ, In_Reply_To=id_of("own"))
+        rig.add("yes", SENT, to="new@corp.example", answers="new")
+        rig.add("done", SENT, to=RAJ, answers="own")
         server.change("mid", places={"Archiv"})
         until(lambda: flagged(server) == {"own", "old"})
     rig.once(**marking, destination=None)

@@ -17,7 +17,7 @@ from inboxrank.sources.imap.mirror import Mirror
 from inboxrank.sources.imap.refusals import Undelivered
 from tests.imap.dovecot import ARCHIVE, DRAFTS, JUNK, SENT, TRASH, Dovecot
 from tests.imap.rig import Rig, on_both_servers, until
-from tests.sources.letters import RAJ, compose, id_of, story
+from tests.sources.letters import RAJ, compose, story
 
 
 @on_both_servers
@@ -165,7 +165,7 @@ def test_idle_brings_mail_flags_and_replies(rig, monkeypatch):
         rig.do("add_flags", "ask", ["\\Seen"])
         rig.do("move", "other", TRASH)
         until(lambda: {"opened ask", "deleted other"} <= set(story(rig.events)))
-        rig.deliver("yes", SENT, hours=0, sender=rig.user, to=RAJ, In_Reply_To=id_of("ask"))
+        rig.deliver("yes", SENT, hours=0, to=RAJ, answers="ask")
         until(lambda: rig.listed() == [])
     assert len(story(rig.events)) == 5
 
