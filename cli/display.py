@@ -19,7 +19,7 @@ NEEDS: dict[tuple[Kind, Need], str] = {
     ("reply", "task"): "To do",
     ("reply", "promise"): "You promised",
     ("follow_up", "answer"): "You asked",
-    ("follow_up", "task"): "Their task",
+    ("follow_up", "task"): "You asked",
     ("follow_up", "promise"): "They promised",
 }
 CONTACT_WIDTH = (15, 30)
