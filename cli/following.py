@@ -66,9 +66,7 @@ async def _follow(bridges: Bridges, plan: Plan) -> None:
 
 async def _embedded(bridges: Bridges, plan: Plan, stack: AsyncExitStack) -> None:
     from ..streams.embedded import Embedded
-    from ..streams.runtime.process import tune
 
-    tune()
     loop, lists = asyncio.get_running_loop(), Lists()
 
     def published(user: str, record: bytes | None) -> None:

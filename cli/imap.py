@@ -81,6 +81,9 @@ def command(
     Mail is ranked here, and shown on the page with --web or else printed. With a broker it goes
     to Kafka. Nothing is written to a mailbox without --mark.
     """
+    from ..streams.runtime.process import tune
+
+    tune()
     from ..sources.files.tally import SourceError
     from ..sources.imap.account import account, accounts
     from .bridges import Bridges

@@ -51,6 +51,8 @@ def command(
     events file (- is standard input). Beside a broker, the workers' settings shape the lists.
     """
     from ..streams.runtime.process import tune
+
+    tune()
     from . import replaying
     from .kept_replay import folder_for
 
@@ -65,7 +67,6 @@ def command(
         replaying.to_broker(mail, speed, connection)
     else:
         _refuse_overwriting(paths, embedded["rankings"], embedded["contacts"])
-        tune()
         # Records are of a whole replay, so one that writes them starts from nothing.
         keeps = embedded["web"] and not (no_keep or connection.redis or embedded["rankings"])
         choices = (chosen[name] for name in ("user", "since", "until"))
