@@ -17,6 +17,8 @@ from email.utils import format_datetime
 from itertools import islice
 from pathlib import Path
 
+import httpx
+
 from inboxrank.models.contract.events import Message
 from inboxrank.sources.company.story import company
 from inboxrank.sources.imap.credentials import PASSWORD_VARIABLE
@@ -91,6 +93,21 @@ def mbox_files(folder: Path) -> None:
         compare(name, path, sys.executable, "-c", STANDARD_LIBRARY, path)
 
 
+def seconds_to_page(command: list[object]) -> float:
+    """From starting the command until its API gives the list."""
+    began = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as process:
+        try:
+            link = next(line for line in process.stderr if line.startswith("Open "))
+            url, token = link.split()[1].split("#token=")
+            headers = {"Authorization": f"Bearer {token}"}
+            answer = httpx.get(f"{url}api/users/{ANA}/ranking", headers=headers, trust_env=False)
+            answer.raise_for_status()
+            return time.perf_counter() - began
+        finally:
+            process.kill()
+
+
 def imap(folder: Path, count: int) -> None:
     with Dovecot(folder) as server, server.client(ANA) as client:
         start = datetime.now(UTC) - timedelta(minutes=2 * count)
@@ -102,6 +119,9 @@ def imap(folder: Path, count: int) -> None:
         os.environ[PASSWORD_VARIABLE] = PASSWORD
         wall, _, peak = run(*command, "--once")
         print(f"imap, load and rank {count:,} messages: {wall:.2f} s, {peak:.0f} MB")
+        web = [*command, "--web", "--web-port", 0, "--state-dir", folder / "web"]
+        first, again = seconds_to_page(web), seconds_to_page(web)
+        print(f"imap --web, to the list: first start {first:.2f} s, restart {again:.2f} s")
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
         with subprocess.Popen(list(map(str, command)), **pipes) as bridge:
             try:

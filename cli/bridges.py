@@ -64,7 +64,10 @@ class Bridges:
         for bridge in self._bridges:
             bridge.resume(destination, None if listed is None else bridge.account.user in listed)
         self.all_well &= not all(feed.forgotten for feed in self.feeds.values())
-        return asyncio.gather(*(_in_thread(partial(self._run, b, once)) for b in self._bridges))
+        ended = asyncio.gather(*(_in_thread(partial(self._run, b, once)) for b in self._bridges))
+        # An interrupt fails whatever is being published, and by then nobody awaits this.
+        ended.add_done_callback(lambda _: ended.cancelled() or ended.exception())
+        return ended
 
     def stop(self) -> None:
         self.stopped.set()
