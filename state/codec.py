@@ -6,6 +6,7 @@ from .errors import NewerFormat
 
 FORMAT = 2
 """Rises whenever an older release could no longer read what this one writes."""
+MAX_MARKS = 64
 
 
 class Position(Struct, array_like=True, frozen=True, gc=False):
@@ -34,6 +35,14 @@ class Header(Struct, array_like=True):
     def partition(self) -> int | None:
         """Where the user's events arrive, whatever hash their producer uses."""
         return next((number for number in reversed(self.marks) if number >= 0), None)
+
+    def mark(self, partition: int, offset: int, millis: int) -> None:
+        mark = self.marks.pop(partition, Position())
+        if not mark.covers(offset, millis):
+            mark = Position(offset + 1, max(mark.millis, millis))
+        self.marks[partition] = mark
+        if len(self.marks) > MAX_MARKS:
+            del self.marks[next(iter(self.marks))]
 
 
 encode = msgpack.Encoder().encode

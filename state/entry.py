@@ -1,6 +1,7 @@
 """A user as read from a store, and the write that brings the store up to date."""
 
 import secrets
+from functools import partial
 from typing import Literal, NamedTuple
 
 from msgspec import DecodeError
@@ -8,9 +9,10 @@ from msgspec import DecodeError
 from ..models.inbox.clock import HEAD
 from ..models.mailbox import Mailbox
 from ..models.settings import Settings
-from ..models.tables.pages import Damaged, Pages
+from ..models.tables.pages import Pages
 from . import codec
 from .codec import Header
+from .errors import Unreadable
 
 
 def new_revision() -> bytes:
@@ -42,7 +44,13 @@ class Write(NamedTuple):
     """An empty one is deleted."""
 
 
+def _no_pages(user: str) -> Pages:
+    return Pages(whole=False, damaged=partial(Unreadable, user))
+
+
 class Entry:
+    """The pages of one revision that have been read so far, and the changes made to them."""
+
     __slots__ = (
         "_box", "_header", "_settings", "_unsaved", "born", "header", "pages", "revision", "user",
     )  # fmt: skip
@@ -51,7 +59,7 @@ class Entry:
         self.user, self._settings = user, settings
         self.revision: bytes | None = None
         self.born: bytes | None = None
-        self.pages = Pages(whole=False)
+        self.pages = _no_pages(user)
         self.header = Header()
         self._header: bytes | None = None
         self._box: Mailbox | None = None
@@ -59,12 +67,12 @@ class Entry:
 
     @property
     def box(self) -> Mailbox:
-        """Raises `Missing` or `Damaged`, like any use of the mailbox."""
+        """Raises `Missing` or `Unreadable`, like any use of the mailbox."""
         if self._box is None:
             if self.born and not (
                 self._header and self.pages.stored.get(HEAD.name, not self.pages.whole)
             ):
-                raise Damaged(HEAD.name)
+                raise Unreadable(self.user)
             self._box = Mailbox(self.user, self._settings, self.pages)
         return self._box
 
@@ -73,7 +81,7 @@ class Entry:
         same = stored.revision == self.revision and bool(stored.revision)
         if not same:
             self.revision, self.born, self._header = stored.revision, stored.born, stored.header
-            self.pages = Pages(whole=False)
+            self.pages = _no_pages(self.user)
             self._unsaved = {}
             if stored.format_1:
                 from .migrations.format_1 import migrate

@@ -1,5 +1,7 @@
 """Failures that an operator can act on."""
 
+from ..models.tables.pages import Damaged
+
 
 class ServiceError(Exception):
     """The service cannot go on. The text is one line, and holds no secret and no mail."""
@@ -9,7 +11,7 @@ class NewerFormat(ServiceError):
     """A later release wrote the stored state."""
 
 
-class Unreadable(ServiceError):
+class Unreadable(ServiceError, Damaged):
     """One user's stored state is damaged."""
 
     def __init__(self, user: str) -> None:

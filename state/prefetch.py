@@ -3,7 +3,10 @@
 A wrong guess costs another round trip, and never changes a result.
 """
 
-from ..models.contract.events import Action, Event, Label
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..models.contract.events import Action, Event, Label, Trained
 from ..models.graph.personal import LOG, PACKED
 from ..models.inbox import errands, filing, items, repeats
 from ..models.inbox.clock import HEAD
@@ -18,13 +21,50 @@ from ..models.learning.pep.serving import model_page
 from ..models.mail.addresses import canonical
 from ..models.mail.reading import message_key
 from ..models.rankers.quality import QUALITY
-from ..models.tables.pages import Pages
+from ..models.tables.pages import Damaged, Missing, Pages
 from ..models.tables.table import Table
 
 CORE = [one.name for one in (HEAD, OWNER, RULES, ACTIVITY, QUALITY, LOG)] + [*items.PAGES[:8]]
+FEW_EVENTS = 12
+FEW_MISSES = 5
+"""With more than either, the user is read whole."""
 
 
-def named_by(event: Event, mail: Mail | None) -> list[str]:
+class Prefetch:
+    """What is still to be read for some events of one user."""
+
+    def __init__(self, events: Sequence[tuple[Event, Mail | None]], whole: bool) -> None:
+        self.whole = whole or len(events) > FEW_EVENTS
+        self._events, self._misses = events, 0
+        self._named: list[str] | None = None
+        self._offers = [model_page(e.version) for e, _ in events if isinstance(e, Trained)]
+
+    def wanted(self, pages: Pages) -> list[str] | None:
+        """The pages to read next, or None for all."""
+        # The trainer adds a page with no new revision, so what is held of it may be out of date.
+        offers, self._offers = self._offers, []
+        for name in offers:
+            pages.decoded.pop(name, None)
+        if pages.whole:
+            return offers
+        if self.whole:
+            return None
+        if self._named is None:
+            self._named = CORE + [name for pair in self._events for name in _named_by(*pair)]
+        names = offers + pages.lacking(self._named)
+        for event, _ in self._events:
+            with suppress(Missing, Damaged):
+                names += pages.lacking(_named_by_rows(event, pages))
+        return [*dict.fromkeys(names)]
+
+    def missed(self, page: str) -> None:
+        """Want a page that was needed, with any that would be missed next."""
+        self._misses += 1
+        self.whole |= self._misses > FEW_MISSES or page.startswith((LOG.name, PACKED.name))
+        self._named = [*(self._named or ()), *(items.PAGES if page in items.PAGES else [page])]
+
+
+def _named_by(event: Event, mail: Mail | None) -> list[str]:
     """Those that the event names by itself."""
     if event.type in ("tick", "forget"):
         return []
@@ -53,18 +93,11 @@ def named_by(event: Event, mail: Mail | None) -> list[str]:
     return names
 
 
-def named_by_rows(event: Event, pages: Pages) -> list[str]:
+def _named_by_rows(event: Event, pages: Pages) -> list[str]:
     """Those that the pages already read lead on to."""
     names = [model_page(HEAD.get(pages).model)] if ACTIVITY.get(pages).labels else []
     if isinstance(event, Action | Label) and (
-        known := Table(KNOWN, pages).peek(message_key(event.id))
+        known := Table(KNOWN, pages).get(message_key(event.id))
     ):
         names += [SUBJECTS.page_of(known.subject), CONTACTS.page_of(known.contact)]
     return names
-
-
-def following(page: str) -> list[str] | None:
-    """A page that was missed and any that will be missed next, or None if most will be."""
-    if page in items.PAGES:
-        return [*items.PAGES]
-    return None if page.startswith((LOG.name, PACKED.name)) else [page]

@@ -8,10 +8,9 @@ from msgspec import DecodeError
 
 from ..models.mailbox import Mailbox
 from ..models.settings import Settings
-from ..models.tables.pages import Damaged
 from .codec import Header, decode_header
 from .entry import Entry, Stored, Write
-from .errors import Unreadable
+from .prefetch import Prefetch
 
 Request = tuple[str, Sequence[str] | None]
 """A user and the names of some pages, or None for all."""
@@ -63,17 +62,35 @@ class Store(ABC):
     async def close(self) -> None: ...
 
     async def load(self, user: str, settings: Settings) -> Mailbox | None:
-        """A private copy of the user's whole mailbox."""
+        """A private copy of the user's whole mailbox. Any use may raise `Unreadable`."""
         entry = await self.entry(user, settings)
         return entry.box if entry else None
 
     async def entry(self, user: str, settings: Settings) -> Entry | None:
         entry = Entry(user, settings)
         entry.absorb(*await self.read([(user, None)], reserve=False))
-        try:
-            return entry if entry.born and entry.box else None
-        except Damaged:
-            raise Unreadable(user) from None
+        return entry if entry.born and entry.box else None
+
+    async def fetch(self, wanted: Sequence[tuple[Entry, Prefetch]], reserve: bool) -> bool:
+        """Read what all of them want in one round trip, and in more while that leads on.
+
+        True if some entry now stands at a revision that it did not hold before.
+        """
+        afresh = False
+        while asking := [
+            (entry, prefetch, names)
+            for entry, prefetch in wanted
+            if (names := prefetch.wanted(entry.pages)) is None or names
+        ]:
+            found = await self.read([(entry.user, names) for entry, _, names in asking], reserve)
+            for (entry, prefetch, _), stored in zip(asking, found, strict=True):
+                held = entry.revision
+                if not entry.absorb(stored):
+                    afresh = True
+                    # Only one read can be sure of one revision, while another writer is busy.
+                    prefetch.whole |= held is not None
+            wanted = [(entry, prefetch) for entry, prefetch, _ in asking]
+        return afresh
 
     async def headers(self, users: Sequence[str]) -> list[Header | None]:
         """None for a user who is unknown, or whose header is damaged."""

@@ -28,18 +28,21 @@ class Damaged(Exception):
 class Pages:
     """A page is decoded at its first use, and encoded again only if it was changed."""
 
-    __slots__ = ("_changed", "decoded", "stored", "whole")
+    __slots__ = ("_changed", "_damaged", "decoded", "stored", "whole")
 
-    def __init__(self, stored: dict[str, bytes] | None = None, whole: bool = True) -> None:
+    def __init__(
+        self,
+        stored: dict[str, bytes] | None = None,
+        whole: bool = True,
+        damaged: Callable[[], Damaged] = Damaged,
+    ) -> None:
+        self._damaged = damaged
         self.stored = stored or {}
         """As of the last `changes`. A page that is known not to exist is empty."""
         self.whole = whole
         """Every page that exists is in `stored`."""
         self.decoded: dict[str, Any] = {}
         self._changed: set[str] = set()
-
-    def has(self, name: str) -> bool:
-        return self.whole or name in self.stored or name in self.decoded
 
     def lacking(self, names: Iterable[str]) -> list[str]:
         return [] if self.whole else [name for name in names if name not in self.stored]
@@ -58,7 +61,7 @@ class Pages:
             try:
                 value = self.decoded[name] = decode(unpack(data)) if data else new()
             except (DecodeError, cramjam.DecompressionError):
-                raise Damaged(name) from None
+                raise self._damaged() from None
         return value
 
     def put(self, name: str, value: Any) -> None:

@@ -47,10 +47,6 @@ class Table(Generic[R]):
     def get(self, key: int) -> R | None:
         return self.page(key).get(key)
 
-    def peek(self, key: int) -> R | None:
-        """The row, if its page has been read."""
-        return self.get(key) if self._pages.has(self._layout.page_of(key)) else None
-
     def put(self, key: int, row: R) -> None:
         layout, page = self._layout, self.page(key)
         page.pop(key, None)

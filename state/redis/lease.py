@@ -8,7 +8,9 @@ from itertools import count
 
 from ..errors import ServiceError
 from .client import REDIS_ERRORS, Client
+from .scripts import script
 
+UPDATE = script("lease")
 LASTS_MS = 6_000
 RENEW_SECONDS = 0.5
 
@@ -31,7 +33,7 @@ async def lease(client: Client, key: str) -> AsyncIterator[None]:
         for number in count():
             await asyncio.sleep(RENEW_SECONDS)
             with suppress(*REDIS_ERRORS):  # the work that an outage holds up reports it
-                await client.redis.set(key, f"{name} {number}", px=LASTS_MS)
+                await client.redis.eval(UPDATE, 1, key, name, f"{name} {number}", LASTS_MS)
 
     renewing = asyncio.create_task(renew())
     try:
@@ -39,4 +41,4 @@ async def lease(client: Client, key: str) -> AsyncIterator[None]:
     finally:
         renewing.cancel()
         with suppress(*REDIS_ERRORS):
-            await client.redis.delete(key)
+            await client.redis.eval(UPDATE, 1, key, name)

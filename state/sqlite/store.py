@@ -27,6 +27,8 @@ class SqliteStore(Store):
 
     def __init__(self, file: Path | None) -> None:
         self._file = file
+        self._reserved: dict[str, bytes] = {}
+        """The revisions of users who are read and not yet saved. One process writes."""
         with self._errors():
             if file:
                 file.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -47,7 +49,9 @@ class SqliteStore(Store):
         if self._file is None:
             yield
             return
-        with self._file.with_suffix(".lock").open("w") as lock:
+        with self._errors():
+            (path := self._file.with_suffix(".lock")).touch(0o600)
+        with path.open() as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -59,28 +63,23 @@ class SqliteStore(Store):
 
     async def users(self) -> list[str]:
         with self._transaction() as db:
-            return [
-                user
-                for (user,) in db.execute(
-                    "SELECT user FROM users WHERE born IS NOT NULL ORDER BY user"
-                )
-            ]
+            return [user for (user,) in db.execute("SELECT user FROM users ORDER BY user")]
 
     async def read(self, requests: Sequence[Request], reserve: bool) -> list[Stored]:
-        with self._transaction(writes=reserve) as db:
-            return [_read(db, user, names, reserve) for user, names in requests]
+        with self._transaction():
+            return [self._read(user, names, reserve) for user, names in requests]
 
     async def save(self, writes: Sequence[Write]) -> list[bool]:
-        with self._transaction(writes=True) as db:
-            return [_save(db, write) for write in writes]
+        with self._transaction(writes=True):
+            return [self._save(write) for write in writes]
 
     async def revisions(self, users: Sequence[str]) -> list[bytes | None]:
-        with self._transaction() as db:
-            return [_user(db, user)[0] for user in users]
+        with self._transaction():
+            return [self._user(user)[0] for user in users]
 
     async def add_page(self, entry: Entry, name: str, data: bytes) -> bool:
         with self._transaction(writes=True) as db:
-            if _user(db, entry.user)[1] != entry.born:
+            if self._user(entry.user)[1] != entry.born:
                 return False
             return bool(
                 db.execute(
@@ -90,7 +89,7 @@ class SqliteStore(Store):
 
     async def set_timers(self, timers: Iterable[Timer]) -> None:
         """One process has one partition, so a timer needs none."""
-        with self._transaction() as db:
+        with self._transaction(writes=True) as db:
             for _, user, due in timers:
                 if due is None:
                     db.execute("DELETE FROM timers WHERE user = ?", (user,))
@@ -99,8 +98,8 @@ class SqliteStore(Store):
 
     async def due(self, partitions: Sequence[int], now: float, limit: int) -> dict[int, list[str]]:
         with self._transaction() as db:
-            rows = db.execute("SELECT user FROM timers WHERE due <= ? LIMIT ?", (now, limit))
-            users = [user for (user,) in rows]
+            query = "SELECT user FROM timers WHERE due <= ? ORDER BY due LIMIT ?"
+            users = [user for (user,) in db.execute(query, (now, limit))]
         return dict.fromkeys(partitions[:1], users) if users else {}
 
     async def note(self, name: str) -> bytes | None:
@@ -116,6 +115,39 @@ class SqliteStore(Store):
                 (name, value, seconds and time.time() + seconds),
             )
 
+    def _user(self, user: str) -> tuple[bytes | None, bytes | None, bytes | None]:
+        query = "SELECT revision, born, header FROM users WHERE user = ?"
+        return self._db.execute(query, (user,)).fetchone() or (self._reserved.get(user), None, None)
+
+    def _read(self, user: str, names: Sequence[str] | None, reserve: bool) -> Stored:
+        revision, born, header = self._user(user)
+        if reserve and not revision:
+            revision = self._reserved[user] = new_revision()
+        query = "SELECT name, data FROM pages WHERE user = ?"
+        if names is None or not born:
+            return Stored(revision, born, header, dict(self._db.execute(query, (user,))), True)
+        query += f" AND name IN ({', '.join('?' * len(names))})"
+        pages = dict.fromkeys(names, b"") | dict(self._db.execute(query, (user, *names)))
+        return Stored(revision, born, header, pages, whole=False)
+
+    def _save(self, write: Write) -> bool:
+        db, user, pages = self._db, write.user, (write.pages or {}).items()
+        revision, born, _ = self._user(user)
+        if revision != write.read:
+            return False
+        self._reserved.pop(user, None)
+        if write.mode == "erase":
+            db.execute("DELETE FROM users WHERE user = ?", (user,))
+            db.execute("DELETE FROM pages WHERE user = ?", (user,))
+        elif write.mode == "put":
+            row = user, write.revision, born or write.revision, write.header
+            db.execute("REPLACE INTO users VALUES (?, ?, ?, ?)", row)
+            kept = [(user, name, data) for name, data in pages if data]
+            db.executemany("REPLACE INTO pages VALUES (?, ?, ?)", kept)
+            gone = [(user, name) for name, data in pages if not data]
+            db.executemany("DELETE FROM pages WHERE user = ? AND name = ?", gone)
+        return True
+
     @contextmanager
     def _transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:
         with self._errors(), self._db:
@@ -129,37 +161,3 @@ class SqliteStore(Store):
         except (sqlite3.Error, OSError) as error:
             why = error.strerror if isinstance(error, OSError) else error
             raise ServiceError(f"Cannot use the state in {self._file}: {why}") from None
-
-
-def _user(db: sqlite3.Connection, user: str) -> tuple[bytes | None, bytes | None, bytes | None]:
-    query = "SELECT revision, born, header FROM users WHERE user = ?"
-    return db.execute(query, (user,)).fetchone() or (None, None, None)
-
-
-def _read(db: sqlite3.Connection, user: str, names: Sequence[str] | None, reserve: bool) -> Stored:
-    revision, born, header = _user(db, user)
-    if reserve and not revision:
-        revision = new_revision()
-        db.execute("INSERT INTO users (user, revision) VALUES (?, ?)", (user, revision))
-    query = "SELECT name, data FROM pages WHERE user = ?"
-    if names is None or not born:
-        return Stored(revision, born, header, dict(db.execute(query, (user,))), whole=True)
-    found = db.execute(f"{query} AND name IN ({', '.join('?' * len(names))})", (user, *names))
-    return Stored(revision, born, header, dict.fromkeys(names, b"") | dict(found), whole=False)
-
-
-def _save(db: sqlite3.Connection, write: Write) -> bool:
-    user, pages = write.user, (write.pages or {}).items()
-    revision, born, _ = _user(db, user)
-    if revision != write.read:
-        return False
-    if write.mode == "erase":
-        db.execute("DELETE FROM users WHERE user = ?", (user,))
-        db.execute("DELETE FROM pages WHERE user = ?", (user,))
-    elif write.mode == "put":
-        row = user, write.revision, born or write.revision, write.header
-        db.execute("REPLACE INTO users VALUES (?, ?, ?, ?)", row)
-        db.executemany("REPLACE INTO pages VALUES (?, ?, ?)", [(user, *p) for p in pages if p[1]])
-        gone = [(user, name) for name, data in pages if not data]
-        db.executemany("DELETE FROM pages WHERE user = ? AND name = ?", gone)
-    return True

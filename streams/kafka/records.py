@@ -48,6 +48,10 @@ def read_records(records: Sequence[Record]) -> None:
     """Decode, read and understand a batch. A record that cannot be is given a reason."""
     for record in records:
         record.decode()
+    _read(records)
+
+
+def _read(records: Sequence[Record]) -> None:
     try:
         for record, mail in zip(records, read_all([r.event for r in records]), strict=True):
             record.mail = mail
@@ -55,8 +59,8 @@ def read_records(records: Sequence[Record]) -> None:
         if len(records) == 1:
             records[0].event, records[0].reason = None, f"reading failed: {blame(error)}"
         else:
-            read_records(records[: len(records) // 2])
-            read_records(records[len(records) // 2 :])
+            _read(records[: len(records) // 2])
+            _read(records[len(records) // 2 :])
 
 
 class Output(Struct, gc=False):

@@ -23,6 +23,7 @@ RETRIES = Counter("inboxrank_retries", "Failed attempts to use a server.", ["ser
 
 CACHE_HITS = Counter("inboxrank_cache_hits", "Mailboxes found in the cache.")
 CACHE_MISSES = Counter("inboxrank_cache_misses", "Mailboxes read from Redis.")
+PAGE_MISSES = Counter("inboxrank_page_misses", "Users done again for a page that was not read.")
 CACHE_BYTES = Gauge("inboxrank_cache_bytes", "The estimated size of the cache.")
 
 TRAININGS = Counter("inboxrank_trainings", "Users given to training, by outcome.", ["outcome"])

@@ -1,7 +1,6 @@
 """The worker's job, with or without a broker. `Agent._commit` holds the order of a batch."""
 
 import asyncio
-import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,13 +14,11 @@ from ...state.entry import Entry
 from ...state.store import Store
 from ..kafka.records import Publisher, Record, read_records
 from ..runtime import metrics
-from ..runtime.logs import blame
 from ..runtime.retry import Retry
 from . import forgets
+from .applying import Applying
 from .progress import Progress, Spans, spans_of
-from .user_batch import Mode, UserBatch, finish
-
-log = logging.getLogger(__name__)
+from .user_batch import Mode, UserBatch
 
 BATCH_EVENTS = 2_000
 BATCH_LOADS = 200
@@ -106,46 +103,7 @@ class Agent:
             UserBatch(self.mode, self.cache.take(user) or Entry(user, self.mode.settings), records)
             for user, records in work.items()
         ]
-        await self._run(batches, spans)
-        try:
-            finish(batches)
-        except Exception:
-            for batch in batches:
-                await self._finish_alone(batch, spans)
-        return batches
-
-    async def _run(self, batches: list[UserBatch], spans: Spans) -> None:
-        done = self._progress.done if self._progress else {}
-        while batches:
-            await self._read(batches, spans)
-            batches = [batch for batch in batches if not await batch.run(done)]
-
-    async def _finish_alone(self, batch: UserBatch, spans: Spans) -> None:
-        """If no list can be made of a user, the others must not wait for one."""
-        for last_try in (batch.wary, True):
-            try:
-                return finish([batch])
-            except Exception as error:
-                if last_try:
-                    log.error(
-                        "ranking failed", extra={"user": batch.entry.user, "error": blame(error)}
-                    )
-                    return
-                batch.wary = True
-                batch.start_again()
-                await self._run([batch], spans)
-
-    async def _read(self, batches: list[UserBatch], spans: Spans) -> None:
-        """Fetch what all of the users want in one round trip, and in more while that leads on."""
-        afresh = False
-        while wanting := [(b, names) for b in batches if (names := b.wants()) is None or names]:
-            found = await self.store.read([(b.entry.user, names) for b, names in wanting], True)
-            for (batch, _), stored in zip(wanting, found, strict=True):
-                afresh |= not batch.entry.absorb(stored)
-            batches = [batch for batch, _ in wanting if batch.may_want_more()]
-        # In this order: what the checkpoints then say is also true of the state that was read.
-        if afresh and self._progress:
-            await self._progress.check(spans)
+        return await Applying(self.store, self._progress, spans).run(batches)
 
     async def _save(self, batches: list[UserBatch]) -> list[UserBatch]:
         writes = [batch.stage() for batch in batches]
@@ -189,7 +147,7 @@ class Agent:
         batches = [batch for batch in batches if batch.records]
         timers = [(b.records[-1].partition, b.entry.user, b.due) for b in batches]
         # A producer may have sent an erased user's events to any partition.
-        gone = [b.entry.user for b in batches if b.outputs and b.outputs[-1].value is None]
+        gone = [batch.entry.user for batch in batches if batch.gone]
         timers += [(number, user, None) for user in gone for number in range(-1, self._partitions)]
         await self.store.set_timers(timers)
 
@@ -197,7 +155,7 @@ class Agent:
         metrics.APPLIED.inc(batch.applied)
         if unchanged := len(batch.records) - len(batch.rejected) - batch.applied:
             metrics.UNCHANGED.inc(unchanged)
-        if batch.entry.born and not batch.wary:
+        if batch.entry.born and batch.cacheable:
             self.cache.put(batch.entry)
 
 

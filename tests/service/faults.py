@@ -11,13 +11,13 @@ from pkgutil import resolve_name
 
 STEPS = {
     "apply": "inboxrank.streams.worker.agent:Agent.take",
-    "read": "inboxrank.streams.worker.agent:Agent._read",
+    "read": "inboxrank.streams.worker.applying:Applying._read",
     "reject": "inboxrank.streams.kafka.publisher:KafkaPublisher.reject",
-    "save": "inboxrank.state.redis.store:Store.save",
+    "save": "inboxrank.state.redis.store:RedisStore.save",
     "publish": "inboxrank.streams.kafka.publisher:KafkaPublisher.publish",
-    "verify": "inboxrank.state.redis.store:Store.current",
+    "verify": "inboxrank.state.redis.store:RedisStore.revisions",
     "checkpoint": "inboxrank.streams.worker.progress:Progress.advance",
-    "model": "inboxrank.state.redis.store:Store.save_model",
+    "model": "inboxrank.state.redis.store:RedisStore.add_page",
 }
 POISON = "Poison"
 
@@ -44,8 +44,8 @@ def plant_signal(name, when, step):
 def buggy_apply(original):
     """Fails on a poison subject, with the mailbox already changed and the subject in the error."""
 
-    def apply(self, event, now):
-        changed = original(self, event, now)
+    def apply(self, event, *rest):
+        changed = original(self, event, *rest)
         if POISON in getattr(event, "subject", ""):
             raise KeyError(event.subject)
         return changed

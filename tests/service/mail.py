@@ -9,8 +9,8 @@ from inboxrank.models.contract.events import Forget, encode
 from inboxrank.models.mail.decoding import decode
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
+from inboxrank.models.tables.pages import unpack
 from inboxrank.sources.company.story import company
-from inboxrank.state import codec
 
 ANA = "ana@corp.example"
 BEN = "ben@corp.example"
@@ -36,6 +36,13 @@ def sent(number, user=ANA, to=RAJ, **fields):
     return event("sent", user, number, id=f"<{number}@x>", to=[to], **{"from": user}, **fields)
 
 
+def labelled(user, start=0):
+    """Enough for a model: two senders, of whom one is rated 1 and the other 5."""
+    for n in range(start, start + 12):
+        yield received(n, user, sender=f"sender{n % 2}@corp.example")
+        yield event("label", user, n, id=f"<{n}@x>", level=1 + 4 * (n % 2))
+
+
 def ids(ranking):
     return {item["id"] for item in ranking["items"]}
 
@@ -46,22 +53,38 @@ def office(users=6, days=12, seed=0):
 
 
 def contents(box):
-    return codec.encode(box.memory.snapshot())
+    """Each page that a store would hold."""
+    box.pages.changes()
+    return {name: bytes(unpack(data)) for name, data in box.pages.stored.items() if data}
 
 
-def clean_run(events):
+def listed(box, top=None):
+    return json.loads(box.ranking(top).model_dump_json())
+
+
+def clean_run(events, settings=None, before=lambda box, event: None):
     """Each user's mailbox after the valid events, applied once and in order."""
-    boxes = {}
+    boxes, forgets = {}, set()
     for one in map(decode, events):
-        box = boxes.pop(one.user, None) or Mailbox(one.user, Settings())
-        if not isinstance(one, Forget) and (box.apply(one, time.time()) or box.sequence):
+        box = boxes.pop(one.user, None) or Mailbox(one.user, settings or Settings())
+        if not isinstance(one, Forget):
+            before(box, one)
+            box.apply(one, time.time())
+        elif (one.user, one.time) not in forgets:
+            forgets.add((one.user, one.time))
+            continue
+        if box.sequence:
             boxes[one.user] = box
     return boxes
 
 
-def assert_as_a_clean_run(system, events):
-    boxes = clean_run(events)
-    expected = {user: json.loads(box.ranking().model_dump_json()) for user, box in boxes.items()}
-    assert system.lists() == expected
+def assert_as_a_clean_run(system, events, settings=None):
+    boxes = clean_run(events, settings)
+    assert system.lists() == {user: listed(box) for user, box in boxes.items()}
     assert system.users() == sorted(boxes)
-    assert [u for u, box in boxes.items() if contents(system.load(u)) != contents(box)] == []
+    for user, box in boxes.items():
+        assert differing(contents(system.load(user)), contents(box)) == [], user
+
+
+def differing(ours, theirs):
+    return sorted(name for name in ours | theirs if ours.get(name) != theirs.get(name))

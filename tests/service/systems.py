@@ -10,13 +10,16 @@ import threading
 import time
 import urllib.error
 import urllib.request
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from inboxrank.models.settings import Settings
+from inboxrank.state.entry import Write
 from inboxrank.state.redis.store import RedisStore
 from inboxrank.streams.connection import MAX_RECORD_BYTES
 from inboxrank.streams.embedded import Embedded
@@ -76,11 +79,19 @@ class System:
     def load(self, user):
         return self.run(self.store.load(user, Settings()))
 
+    def put_page(self, user, name, data):
+        """Behind the service's back, and with no new revision."""
+        ((revision, _, header, *_),) = self.run(self.store.read([(user, ())], False))
+        write = Write(user, revision, "put", revision, header, {name: data})
+        assert self.run(self.store.save([write])) == [True]
+
     def redis(self, *command):
         return self.run(self.store.client.run([command]))[0]
 
     def stored(self):
-        """Every key under the prefix, and every member of its sorted sets."""
+        """Every key under the prefix and every member of its sorted sets, or every row."""
+        if not isinstance(self.store, RedisStore):
+            return list(self.store._db.iterdump())
 
         async def scan():
             redis = self.store.client.redis
@@ -277,6 +288,15 @@ class Deployed(System):
                         self._note(record.key.decode(), record.value)
                         self.published_at[record.key.decode()] = record.timestamp
         return self.lists()
+
+    def events(self):
+        """All that the events topic holds, partition by partition."""
+        with closing(KafkaConsumer(**self.options, auto_offset_reset="earliest")) as consumer:
+            consumer.assign(named := self._named(self.connection.events_topic))
+            ends, found = consumer.end_offsets(named), []
+            while any(consumer.position(one) < end for one, end in ends.items()):
+                found += chain(*consumer.poll(100, max_records=5_000).values())
+        return [record.value for record in sorted(found, key=attrgetter("partition", "offset"))]
 
     def _named(self, topic):
         return [TopicPartition(topic, number) for number in range(self.connection.partitions)]

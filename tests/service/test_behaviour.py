@@ -1,7 +1,6 @@
 """One suite for every way to run: embedded, on Kafka and Redis, and on a Redis Cluster."""
 
 import base64
-import json
 import uuid
 
 import pytest
@@ -17,6 +16,7 @@ from .mail import (
     contents,
     event,
     ids,
+    listed,
     office,
     received,
     sent,
@@ -142,7 +142,7 @@ def test_raw_mail_is_ranked_and_its_body_is_not_stored(running, user):
     text = f"From: {RAJ}\nTo: {user}\nMessage-ID: <r@x>\nSubject: Raw\n\nThe zanzibar figures?"
     running.feed(event("received", user, raw=base64.b64encode(text.encode()).decode()))
     assert ids(running.lists()[user]) == {"<r@x>"}
-    assert b"zanzibar" not in contents(running.load(user))
+    assert not any(b"zanzibar" in page for page in contents(running.load(user)).values())
 
 
 def test_forget_leaves_no_key_and_the_count_starts_again(running, user):
@@ -151,9 +151,16 @@ def test_forget_leaves_no_key_and_the_count_starts_again(running, user):
     running.feed(received(3, user), event("forget", user), event("tick", user, 9))
     assert running.history(user)[-1] is None
     assert not any(user in name for name in running.stored())
-    running.feed(received(1, user), received(2, user), event("forget", user), received(1, user))
+    running.feed(received(1, user), received(2, user), event("forget", user, 9), received(1, user))
     tombstone, ranking = running.history(user)[-2:]
     assert (tombstone, ranking["sequence"], ids(ranking)) == (None, 1, {"<1@x>"})
+
+
+def test_a_repeated_forget_spares_later_mail(running, user):
+    running.feed(received(1, user), event("forget", user, 2), received(3, user))
+    running.feed(event("forget", user, 2))
+    assert ids(running.lists()[user]) == {"<3@x>"}
+    assert running.load(user).status().received == 1
 
 
 def test_an_address_is_only_text_in_a_key(running):
@@ -192,11 +199,11 @@ def test_an_unlabelled_member_of_a_labelled_team_gets_its_level(running, user):
     if isinstance(running, Deployed):
         trainer = running.start("trainer")
         until(lambda: (model := running.load(user).model) and model.labels == 40)
-        until(lambda: running.run(running.store.headers([user]))[0].adopted)
+        running.settle()
         assert trainer.stop() == 0
     running.feed(*(received(90 + n, user, 2 * DAY + 1, team[-1]) for n, team in teams.items()))
     levels = {
         item["id"]: item["level"] for item in running.load(user).ranking(99).model_dump()["items"]
     }
     assert (levels["<95@x>"], levels["<91@x>"]) == (5, 1)
-    assert json.loads(running.load(user).ranking().model_dump_json()) == running.lists()[user]
+    assert listed(running.load(user)) == running.lists()[user]

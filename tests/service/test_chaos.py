@@ -1,6 +1,6 @@
-"""Three workers and mixed faults under load must end where a clean run does.
+"""Three workers, a trainer, ticks and mixed faults must end where a replay of the topic does.
 
-INBOXRANK_TEST_CHAOS=long runs over 100,000 events and 27 faults, and INBOXRANK_TEST_SEED picks
+INBOXRANK_TEST_CHAOS=long runs over 100,000 events and 30 faults, and INBOXRANK_TEST_SEED picks
 another order.
 """
 
@@ -16,7 +16,7 @@ import redis
 from inboxrank.models.mail.decoding import decode
 from scripts.servers import Kafka
 
-from .mail import assert_as_a_clean_run, event, office
+from .mail import clean_run, contents, differing, event, listed, office, received
 from .systems import until
 
 LONG = os.getenv("INBOXRANK_TEST_CHAOS") == "long"
@@ -30,11 +30,12 @@ class Chaos:
     def __init__(self, system, kafka, store, chance):
         self.system, self.kafka, self.store, self.chance = system, kafka, store, chance
         self.workers = [self._worker() for _ in range(3)]
+        self.trainer = system.start("trainer")
         self._data, self._backup = store.folder / "appendonlydir", store.folder / "backup"
         shutil.copytree(self._data, self._backup)
 
     def _worker(self):
-        return self.system.worker(f"--cache-mb={self.chance.choice([1, 300])}")
+        return self.system.worker("--ticks", f"--cache-mb={self.chance.choice([1, 300])}")
 
     def _victim(self):
         return self.workers.pop(self.chance.randrange(3))
@@ -45,6 +46,10 @@ class Chaos:
     def kill_worker(self):
         self._victim().kill()
         self.workers.append(self._worker())
+
+    def kill_trainer(self):
+        self.trainer.kill()
+        self.trainer = self.system.start("trainer")
 
     def stop_worker(self):
         assert self._victim().ready().stop() == 0
@@ -87,21 +92,49 @@ class Chaos:
 
     def restart_kafka(self):
         self.kafka.kill()
+        until(lambda: any(worker.get("/readyz")[0] == 503 for worker in self.workers))
         self.kafka.start()
 
 
 FAULTS = [name for name in vars(Chaos) if not name.startswith("_")]
 
 
+def train_once_more(system, trainer):
+    """Models are not in the topic. With a new one last, each list rests on a known model."""
+    system.settle(300)
+    until(lambda: "lacks" not in system.cli("status").stdout, 300)
+    assert trainer.ready().stop() == 0
+    users = system.users()
+    system.feed(*(received(0, user) for user in users))
+    assert system.cli("trainer", "--once").stdout.startswith(f"{len(users)} trained")
+    system.settle(300)
+
+
+def assert_as_a_replay(system, topic):
+    stored = {user: system.load(user) for user in system.users()}
+    last = {one.user: one for one in map(decode, topic) if one.type == "trained"}
+
+    def offer_model(box, one):
+        if one == last.get(one.user):
+            box.models.add(stored[one.user].model)
+
+    boxes = clean_run(topic, before=offer_model)
+    assert system.poll() == {user: listed(box) for user, box in boxes.items()}
+    assert stored.keys() == boxes.keys()
+    for user, box in boxes.items():
+        # Where answered mail stood in earlier lists depends on the models that served then.
+        assert set(differing(contents(stored[user]), contents(box))) <= {"quality"}, user
+
+
 @pytest.mark.timeout(1_800 if LONG else 600)
-def test_chaos_ends_where_a_clean_run_does(deploy, own_redis, tmp_path, need):
+def test_chaos_ends_where_a_replay_of_the_topic_does(deploy, own_redis, tmp_path, need):
     need(*Kafka.programs)
     chance = random.Random(SEED)
     events = list(office(USERS, DAYS, SEED))
     assert len(events) >= (100_000 if LONG else 3_000)
-    for _ in range(5):
+    for minute in range(5):
         place = chance.randrange(len(events))
-        events.insert(place, event("forget", decode(events[place]).user))
+        events.insert(place, event("forget", decode(events[place]).user, minute))
     faults = chance.sample(FAULTS * ROUNDS, len(FAULTS) * ROUNDS)
     size = len(events) // len(faults) + 1
     with Kafka(tmp_path / "kafka") as kafka:
@@ -119,10 +152,13 @@ def test_chaos_ends_where_a_clean_run_does(deploy, own_redis, tmp_path, need):
             # Most faults meet a service that has only just got over the last.
             if chance.random() < 0.7:
                 system.settle(300)
+        train_once_more(system, chaos.trainer)
+        assert [worker.ready().stop() for worker in chaos.workers] == [0] * 3
+        system.worker()  # with no ticks, so that the topic comes to an end
         system.settle(300)
-        until(lambda: "lacks" not in system.cli("status").stdout, 300)
-        system.poll()
-        assert_as_a_clean_run(system, events)
+        topic = [one for one in system.events() if not one.startswith(b"bad")]
+        assert {"tick", "trained"} <= {decode(one).type for one in topic}
+        assert set(events) <= set(topic)
+        assert_as_a_replay(system, topic)
         assert {value for value, _ in system.dead} == {b"bad %d" % n for n in range(len(faults))}
-        assert [worker.running for worker in chaos.workers] == [True] * 3
         print(f"{len(events):,} events, {len(faults)} faults")

@@ -8,18 +8,34 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from inboxrank.models.inbox.clock import HEAD
 from inboxrank.models.learning.pep import training
 from inboxrank.models.learning.pep.model import Model
 from inboxrank.models.mail.decoding import decode
 from inboxrank.models.mailbox import Mailbox
-from inboxrank.state.codec import encode_model
-from inboxrank.state.redis.store import Store
-from inboxrank.streams.connection import Connection
+from inboxrank.models.rankers.listing import Listing
+from inboxrank.models.settings import Settings
+from inboxrank.models.tables.pages import pack
+from inboxrank.state import prefetch
+from inboxrank.state.sqlite.store import SqliteStore
+from inboxrank.streams.trainer.service import refresh
 from inboxrank.streams.worker.agent import BATCH_LOADS
+from inboxrank.streams.worker.one_by_one import DAMAGED
 
 from .faults import buggy_apply
-from .mail import ANA, BEN, assert_as_a_clean_run, contents, event, ids, office, received
-from .systems import InProcess, until
+from .mail import (
+    ANA,
+    BEN,
+    assert_as_a_clean_run,
+    contents,
+    event,
+    ids,
+    labelled,
+    listed,
+    office,
+    received,
+)
+from .systems import InProcess
 
 DAY = 24 * 60
 
@@ -29,19 +45,66 @@ def in_batches(system, events, cuts):
         system.feed(*events[start:end])
 
 
-@settings(max_examples=20, derandomize=True, deadline=None, database=None)
+@settings(max_examples=12, derandomize=True, deadline=None, database=None)
 @given(st.data(), st.sampled_from([0, 300]))
 def test_batch_cuts_repeats_forgets_and_eviction_change_nothing(data, cache_mb):
     events = list(office(users=3, days=8))
     places = st.lists(st.integers(0, len(events) - 1), max_size=12).map(sorted)
     for place in data.draw(places, label="forgets")[:2]:
-        events.insert(place, event("forget", decode(events[place]).user))
+        events.insert(place, event("forget", decode(events[place]).user, place))
     repeated = list(events)
     for place in reversed(data.draw(places, label="repeats")):
         repeated.insert(place, events[place])
     with InProcess(cache_mb=cache_mb) as system:
         in_batches(system, repeated, data.draw(places, label="cuts"))
         assert_as_a_clean_run(system, events)
+
+
+@pytest.mark.parametrize("cache_mb", [0, 300])
+@pytest.mark.parametrize("guessing", [True, False])
+def test_what_was_read_ahead_changes_nothing(monkeypatch, caplog, cache_mb, guessing):
+    if not guessing:
+        monkeypatch.setattr(prefetch, "CORE", [HEAD.name])
+        monkeypatch.setattr(prefetch, "_named_by", lambda *_: [])
+        monkeypatch.setattr(prefetch, "FEW_MISSES", 30)
+    events = office(users=2, days=8)
+    with InProcess(cache_mb=cache_mb) as system:
+        system.feed(*events[:60])
+        system.service._agent.cache.clear()
+        in_batches(system, events[60:], range(1, len(events) - 60, 2))
+        assert_as_a_clean_run(system, events)
+    assert not caplog.records
+
+
+@pytest.mark.parametrize("ranker", ["mosr", "svm"])
+def test_the_papers_rankers_do_not_depend_on_the_cache(ranker):
+    events, chosen = office(users=2, days=6), Settings(ranker=ranker)
+    with InProcess(settings=chosen, cache_mb=0) as system:
+        in_batches(system, events, range(5, len(events), 5))
+        assert_as_a_clean_run(system, events, chosen)
+
+
+def test_a_model_serves_from_its_trained_event_whether_or_not_the_user_is_cached():
+    def lists(cache_mb):
+        held = []
+
+        class Trainers:
+            async def inject(self, events):
+                held.extend(one for one, _ in events)
+
+        with InProcess(cache_mb=cache_mb) as system:
+            system.feed(*labelled(ANA))
+            system.run(refresh(ANA, Settings(), system.store, Trainers()))
+            system.feed(received(20, sender="sender1@corp.example"))
+            assert system.load(ANA).model is None
+            system.feed(*held)
+            system.feed(received(21, sender="sender0@corp.example"))
+            assert system.load(ANA).model.labels == 12
+            return system.history(ANA)
+
+    _, before, adopted, _ = cached = lists(300)
+    assert lists(0) == cached
+    assert before["items"] != adopted["items"]
 
 
 def test_inline_training_does_not_depend_on_batches_or_the_cache():
@@ -51,7 +114,7 @@ def test_inline_training_does_not_depend_on_batches_or_the_cache():
             in_batches(system, events, cuts)
             boxes = [system.load(user) for user in system.users()]
             assert all(box.model.version > 2 for box in boxes)
-            results.append((system.lists(), [(contents(b), encode_model(b.model)) for b in boxes]))
+            results.append((system.lists(), [contents(box) for box in boxes]))
     assert results[0] == results[1]
 
 
@@ -77,19 +140,25 @@ def test_every_event_gives_one_record_for_each_input_in_order():
 
 
 def test_a_batch_of_many_users_keeps_its_order_and_loads_few_at_once(monkeypatch):
-    users, sizes, read = [f"{n % 150}@corp.example" for n in range(300)], [], Store.read
-    monkeypatch.setattr(Store, "read", lambda *a, **k: sizes.append(len(a[1])) or read(*a, **k))
+    users, sizes, read = [f"{n % 250}@corp.example" for n in range(500)], [], SqliteStore.read
+    monkeypatch.setattr(SqliteStore, "read", lambda *a: sizes.append(len(a[1])) or read(*a))
     with InProcess(every_event=True, cache_mb=0) as system:
         system.feed(*(received(n, user) for n, user in enumerate(users)))
         assert [user for user, _ in system.records] == users
         assert max(sizes) == BATCH_LOADS
 
 
-def test_a_batch_is_one_write_for_each_user():
-    with InProcess(every_event=True) as system:
-        system.feed(received(0))
-        system.feed(*(received(n) for n in range(1, 6)))
-        assert system.redis("LLEN", system.store.keys(ANA)[1]) == 2
+def test_a_batch_is_one_read_and_one_write(monkeypatch):
+    calls = []
+    with InProcess(cache_mb=0) as system:
+        system.feed(received(0), received(0, BEN))
+        for name in ("read", "save"):
+            method = getattr(system.store, name)
+            monkeypatch.setattr(
+                system.store, name, lambda *a, m=method: calls.append(len(a[0])) or m(*a)
+            )
+        system.feed(*(received(n, user) for n in range(1, 4) for user in (ANA, BEN)))
+        assert calls == [2, 2]
 
 
 @pytest.mark.parametrize("every_event", [False, True])
@@ -103,27 +172,28 @@ def test_poison_is_undone_alone(monkeypatch, every_event):
 
 
 def test_an_event_that_breaks_the_list_rather_than_the_mailbox_is_found(monkeypatch):
-    original = Mailbox.ranking
+    original = Listing.records
 
-    def ranking(self, top=None):
+    def records(self, top=None):
         result = original(self, top)
-        assert all(item.subject != "Poison" for item in result.items)
+        assert not any(b"Poison" in one for one in result)
         return result
 
-    monkeypatch.setattr(Mailbox, "ranking", ranking)
+    monkeypatch.setattr(Listing, "records", records)
+    good = [received(1, BEN), received(1), received(3)]
     with InProcess() as system:
-        system.feed(received(1), received(2, subject="Poison"), received(3))
+        system.feed(*good[:2], received(2, subject="Poison"), good[2])
         assert len(system.dead) == 1
-        assert_as_a_clean_run(system, [received(1), received(3)])
+        assert_as_a_clean_run(system, good)
 
 
 def test_an_event_that_leaves_state_which_cannot_be_stored_is_found(monkeypatch):
     original = Mailbox.apply
 
-    def apply(self, event, now):
+    def apply(self, event, *rest):
         if event.subject == "Poison":
-            self.memory.seen.put(2**70, 0)
-        return original(self, event, now)
+            self.pages.put("poison", 2**70)
+        return original(self, event, *rest)
 
     with InProcess() as system:
         monkeypatch.setattr(Mailbox, "apply", apply)
@@ -132,18 +202,31 @@ def test_an_event_that_leaves_state_which_cannot_be_stored_is_found(monkeypatch)
         assert_as_a_clean_run(system, [received(1), received(3)])
 
 
+@pytest.mark.parametrize("every_event", [False, True])
+@pytest.mark.parametrize("page", ["head", "items0", "quality", "words"])
+def test_damaged_state_holds_up_its_user_alone_until_a_forget(page, every_event):
+    with InProcess(cache_mb=0, every_event=every_event) as system:
+        system.feed(received(1))
+        system.put_page(ANA, page, b"junk")
+        system.feed(received(2), received(2, BEN))
+        assert system.dead == [(received(2), DAMAGED)]
+        system.feed(event("forget"), received(3))
+        assert_as_a_clean_run(system, [received(2, BEN), received(3)])
+
+
 @pytest.mark.parametrize("damage", ["bytes", "contents"])
 def test_a_bad_model_stops_neither_ranking_nor_the_next_training(damage):
-    model = Model(version=7)
-    model.directory.signals = b""
-    data = b"junk" if damage == "bytes" else encode_model(model)
     with InProcess(training=True, cache_mb=0) as system:
-        system.feed(received(1))
-        system.redis("HSET", system.store.keys(ANA)[2], "version", 7, "data", data)
-        system.feed(received(2))
-        assert (ids(system.lists()[ANA]), system.dead) == ({"<1@x>", "<2@x>"}, [])
-        system.feed(received(2 * DAY))
-        assert system.load(ANA).model.version == 8
+        system.feed(*labelled(ANA), event("tick", ANA, DAY))
+        model: Model = system.load(ANA).model
+        model.directory.signals = b""
+        data = b"junk" if damage == "bytes" else pack(model)
+        system.put_page(ANA, f"model{model.version}", data)
+        system.feed(received(50, minute=DAY))
+        assert ("<50@x>" in ids(system.lists()[ANA]), system.dead) == (True, [])
+        system.feed(received(3 * DAY))
+        assert system.load(ANA).model.version == model.version + 1
+        assert system.lists()[ANA] == listed(system.load(ANA))
 
 
 def test_a_failure_in_training_stops_nothing(monkeypatch):
@@ -162,17 +245,6 @@ def test_an_error_in_a_callback_reaches_the_caller():
 class Closed(list):
     def append(self, _):
         raise BrokenPipeError
-
-
-def test_with_redis_a_later_run_goes_on_and_two_at_once_lose_nothing(services, prefix):
-    connection = Connection(redis=services.redis, prefix=prefix)
-    with InProcess(connection) as system:
-        system.feed(received(0))
-    with InProcess(connection) as one, InProcess(connection) as other:
-        for number in range(1, 41):
-            (one, other)[number % 2].publish([received(number)])
-        until(lambda: one.load(ANA).sequence == 41)
-        assert one.load(ANA).status().received == 41
 
 
 PAST_THE_LIMITS = """

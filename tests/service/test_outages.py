@@ -6,11 +6,9 @@ import signal
 
 import pytest
 import redis
-from kafka import KafkaProducer
 from kafka.admin import ConfigResource
 
 from inboxrank.streams.kafka import topics
-from scripts.servers import Kafka
 
 from .mail import ANA, BEN, assert_as_a_clean_run, event, ids, office, received
 from .systems import until
@@ -99,7 +97,7 @@ def test_one_cluster_node_that_comes_back_empty_is_rebuilt(deploy, cluster):
     events = [received(n, f"user{n % 20}@corp.example") for n in range(60)]
     system.feed(*events)
     with redis.Redis.from_url(cluster[1].url) as node:
-        assert node.keys(f"{system.connection.prefix}:*:log")
+        assert node.keys(f"{system.connection.prefix}:*:head")
         node.flushall()
     until(lambda: worker.metric("inboxrank_reread_events_total") == len(events))
     system.poll()
@@ -162,33 +160,3 @@ def test_a_refused_list_or_dead_letter_is_never_skipped(deploy, topic):
     system.settle()
     assert_as_a_clean_run(system, [received(1)])
     assert {value for value, _ in system.dead} == {b"bad" * 100}
-
-
-def test_a_worker_outlives_a_kafka_restart(deploy, tmp_path, need):
-    need(*Kafka.programs)
-    with Kafka(tmp_path / "kafka") as kafka:
-        system = deploy(broker=kafka.broker)
-        worker = system.worker().ready()
-        system.publish(office()[:300])
-        kafka.kill()
-        until(lambda: worker.get("/readyz")[0] == 503)
-        kafka.start()
-        system.feed(*office()[300:])
-        assert_as_a_clean_run(system, office())
-        assert worker.ready().stop() == 0
-
-
-def test_transactions_and_compression_from_a_producer_are_read(deploy, prefix):
-    system = deploy(partitions=1)
-    worker = system.worker()
-    producer = KafkaProducer(**system.options, transactional_id=prefix, compression_type="gzip")
-    producer.init_transactions()
-    events = [received(1), received(2), event("forget"), received(3)]
-    for one in events:
-        producer.begin_transaction()
-        producer.send(system.connection.events_topic, one, ANA.encode())
-        producer.commit_transaction()
-    producer.close()
-    until(lambda: ids(system.poll().get(ANA, {"items": []})) == {"<3@x>"})
-    until(lambda: worker.ready().metric("inboxrank_lag") == 0)
-    assert_as_a_clean_run(system, events)

@@ -2,16 +2,10 @@
 
 import signal
 
-from .mail import ANA, BEN, at, event, ids, received
+from .mail import ANA, BEN, at, event, ids, labelled, listed, received
 from .systems import until
 
 DAY = 24 * 60
-
-
-def labelled(user, start=0):
-    for n in range(start, start + 12):
-        yield received(n, user, sender=f"sender{n % 2}@corp.example")
-        yield event("label", user, n, id=f"<{n}@x>", level=1 + 4 * (n % 2))
 
 
 def snooze(user):
@@ -22,7 +16,7 @@ def test_once_trains_those_with_something_new_and_survives_a_damaged_user(deploy
     system = deploy()
     system.worker()
     system.feed(*labelled(ANA), *labelled(BEN), received(1, "cy@corp.example"))
-    system.redis("LSET", system.store.keys(BEN)[1], 0, b"damaged")
+    system.put_page(BEN, "head", b"damaged")
     result = system.cli("trainer", "--once")
     assert (result.stdout, result.returncode) == ("2 trained, 0 unchanged, 1 failed\n", 1)
     before = system.lists()[ANA]["sequence"]
@@ -40,10 +34,10 @@ def test_a_killed_trainer_leaves_the_old_model_serving_and_its_work_is_taken_up(
     system.feed(*labelled(ANA), event("tick", ANA, DAY))
     flag = "--session-seconds=1"
     assert system.start("trainer", flag, fault="SIGKILL:after:model").wait() == -9
-    assert system.load(ANA).model.version == 1
+    assert system.load(ANA).model is None
     assert system.cli("trainer", "--once").stdout.startswith("0 trained")
     system.settle()
-    assert system.run(system.store.headers([ANA]))[0].adopted == 1
+    assert system.load(ANA).model.version == 1
 
     system.feed(*labelled(ANA, DAY), event("tick", ANA, 2 * DAY))
     assert system.start("trainer", flag, fault="SIGKILL:before:model").wait() == -9
@@ -52,7 +46,20 @@ def test_a_killed_trainer_leaves_the_old_model_serving_and_its_work_is_taken_up(
     assert system.lists()[ANA]["last_event_id"] == f"<{3 * DAY}@x>"
     trainer = system.start("trainer")
     until(lambda: trainer.metric("inboxrank_trainings_total", outcome="trained") == 1)
-    until(lambda: system.run(system.store.headers([ANA]))[0].adopted == 2)
+    until(lambda: system.load(ANA).model.version == 2)
+
+
+def test_a_model_retrained_after_redis_was_lost_is_applied(deploy, own_redis):
+    system = deploy(redis=own_redis.url, partitions=1)
+    system.worker()
+    system.start("trainer")
+    system.feed(*labelled(ANA), received(DAY, sender="sender1@corp.example"))
+    before = until(lambda: (box := system.load(ANA)).model and box)
+    system.redis("FLUSHALL")
+    after = until(lambda: (box := system.load(ANA)) and box.model and box)
+    assert (after.model.version, after.sequence) == (1, before.sequence + 1)
+    assert listed(after)["items"] == listed(before)["items"]
+    until(lambda: system.poll()[ANA] == listed(after))
 
 
 def test_a_user_forgotten_during_training_stays_forgotten(deploy):
