@@ -45,7 +45,7 @@ def _last_answered(view: View) -> float:
 
 def _idle(view: View) -> float:
     times = view.activity.sent_times
-    return log1p(min(view.head.clock - (times[-1] if times else 0), 1e6) / HOUR)
+    return log1p(min(max(0, view.head.clock - (times[-1] if times else 0)), 1e6) / HOUR)
 
 
 def _favours_newest(view: View) -> float:

@@ -5,6 +5,8 @@ import time
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
+from msgspec import msgpack
+
 from inboxrank.models.contract.events import Forget, encode
 from inboxrank.models.mail.decoding import decode
 from inboxrank.models.mailbox import Mailbox
@@ -55,7 +57,13 @@ def office(users=6, days=12, seed=0):
 def contents(box):
     """Each page that a store would hold."""
     box.pages.changes()
-    return {name: bytes(unpack(data)) for name, data in box.pages.stored.items() if data}
+    stored = box.pages.stored.items()
+    return {name: _in_order(msgpack.decode(unpack(data))) for name, data in stored if data}
+
+
+def _in_order(page):
+    """The order of a page's rows decides which is evicted, so it counts."""
+    return [*page.items()] if isinstance(page, dict) else page
 
 
 def listed(box, top=None):

@@ -142,7 +142,7 @@ def test_raw_mail_is_ranked_and_its_body_is_not_stored(running, user):
     text = f"From: {RAJ}\nTo: {user}\nMessage-ID: <r@x>\nSubject: Raw\n\nThe zanzibar figures?"
     running.feed(event("received", user, raw=base64.b64encode(text.encode()).decode()))
     assert ids(running.lists()[user]) == {"<r@x>"}
-    assert not any(b"zanzibar" in page for page in contents(running.load(user)).values())
+    assert "zanzibar" not in str(contents(running.load(user)))
 
 
 def test_forget_leaves_no_key_and_the_count_starts_again(running, user):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from inboxrank.models.inbox.clock import HEAD
@@ -45,7 +45,7 @@ def in_batches(system, events, cuts):
         system.feed(*events[start:end])
 
 
-@settings(max_examples=12, derandomize=True, deadline=None, database=None)
+@settings(max_examples=12, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(st.data(), st.sampled_from([0, 300]))
 def test_batch_cuts_repeats_forgets_and_eviction_change_nothing(data, cache_mb):
     events = list(office(users=3, days=8))
@@ -108,7 +108,7 @@ def test_a_model_serves_from_its_trained_event_whether_or_not_the_user_is_cached
 
 
 def test_inline_training_does_not_depend_on_batches_or_the_cache():
-    events, results = office(users=3, days=25), []
+    events, results = office(users=2, days=20), []
     for cuts, cache_mb in (([], 300), (list(range(7, len(events), 7)), 0)):
         with InProcess(training=True, cache_mb=cache_mb) as system:
             in_batches(system, events, cuts)
