@@ -81,6 +81,7 @@ services:
     <<: *inboxrank
     command: [serve, --host, 0.0.0.0, --port, "8025"]
     ports: ["127.0.0.1:8025:8025"]
+    volumes: ["serve:/home/inboxrank"]
     environment:
       <<: *environment
       INBOXRANK_TOKEN: ${INBOXRANK_TOKEN:-}
@@ -89,3 +90,4 @@ services:
 volumes:
   kafka:
   redis:
+  serve:

@@ -1,4 +1,4 @@
-"""How fast a list is served, and whether open pages slow ranking: `python -m benchmarks.web`.
+"""How fast lists and verdicts come, and whether pages slow ranking: `python -m benchmarks.web`.
 
 A run posts invented mail to `inboxrank serve` and ends when every user's last list can be read.
 Runs with and without pages alternate. A page is an open event stream that is read as it comes.
@@ -25,6 +25,13 @@ from scripts.servers import HOST, Kafka, Redis, free_port
 USERS, DAYS, PAGES, RUNS, REQUESTS, CHUNK = 50, 21, 200, 3, 1_000, 500
 TOKEN = "a-token-for-the-benchmark"
 LAST = "<last@corp.example>"
+ARRIVING = {
+    "type": "received",
+    "time": END.isoformat(),
+    "from": "raj@corp.example",
+    "subject": "Venue for the offsite",
+    "body": "Hi,\n\nThe hotel has two dates left. Could you confirm one by Friday?\n\nRaj",
+}
 
 
 @asynccontextmanager
@@ -61,14 +68,15 @@ async def read_on(response: aiohttp.ClientResponse) -> None:
 
 
 async def run(flags: list[str], users: list[str], events: list[bytes], pages: int) -> list[float]:
-    """Events a second, a list's median milliseconds meanwhile, and its median and p99 after."""
+    """Events a second, and then the milliseconds of the table's other columns."""
     port = str(free_port())
     async with AsyncExitStack() as stack, asyncio.timeout(300):
         if flags[flags.index("--broker") + 1]:
             await stack.enter_async_context(
                 command("worker", *flags, "--http-port", str(free_port()))
             )
-        await stack.enter_async_context(command("serve", *flags, "--token", TOKEN, "--port", port))
+        own = ["--state-dir", stack.enter_context(tempfile.TemporaryDirectory()), "--token", TOKEN]
+        await stack.enter_async_context(command("serve", *flags, *own, "--port", port))
         session = aiohttp.ClientSession(
             f"http://{HOST}:{port}",
             headers={"Authorization": f"Bearer {TOKEN}"},
@@ -83,6 +91,12 @@ async def run(flags: list[str], users: list[str], events: list[bytes], pages: in
         async def timed(request: int) -> float:
             start = time.perf_counter()
             await ranking(users[request % USERS])
+            return 1_000 * (time.perf_counter() - start)
+
+        async def judged(request: int) -> float:
+            event = ARRIVING | {"user": users[request % USERS], "id": f"<{request}@new.example>"}
+            start = time.perf_counter()
+            await (await http.post("/api/verdict", json=event, raise_for_status=True)).read()
             return 1_000 * (time.perf_counter() - start)
 
         async def probe(times: list[float]) -> None:
@@ -108,7 +122,12 @@ async def run(flags: list[str], users: list[str], events: list[bytes], pages: in
         probing.cancel()
 
         idle = [await timed(request) for request in range(REQUESTS)]
-        return [rate, median(busy), median(idle), quantiles(idle, n=100)[-1]]
+        verdicts = [await judged(request) for request in range(REQUESTS)]
+        return [rate, median(busy), *_spread(idle), *_spread(verdicts)]
+
+
+def _spread(times: list[float]) -> tuple[float, float]:
+    return median(times), quantiles(times, n=100)[-1]
 
 
 def measure(name: str, flags: list[str]) -> None:
@@ -132,8 +151,11 @@ def measure(name: str, flags: list[str]) -> None:
 
 def main() -> None:
     print(f"{USERS} users and {DAYS} days of invented mail. The median of {RUNS} runs.\n")
-    print("| Mode | Open pages | Events/s ranked | List meanwhile, ms | List after, ms | p99 |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print(
+        "| Mode | Open pages | Events/s ranked | List meanwhile, ms | List after, ms | p99 "
+        "| Verdict, ms | p99 |"
+    )
+    print(f"{'| --- ' * 8}|")
     with (
         tempfile.TemporaryDirectory() as folder,
         Redis(Path(folder, "redis")) as redis,

@@ -20,6 +20,9 @@ COMMANDS = {
     "train-prior": "Rebuild the prior that the default ranker ships with.",
     "train-reader": "Rebuild the model that reads what mail asks, promises and settles.",
     "status": "Show the health of the service, or what it knows of a user.",
+    "export": "Print all that is kept of a user.",
+    "revoke": "End a user's tokens and links.",
+    "forget": "Erase a user, and end their tokens.",
     "dead-letters": "List rejected events, or send them again.",
     "schema": "Print the JSON Schema or the AsyncAPI document.",
 }

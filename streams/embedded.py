@@ -47,11 +47,13 @@ class Embedded:
         ticks: bool = False,
         cache_mb: int = ProcessSettings.cache_mb,
         state_dir: Path | None = None,
+        patience: float = PATIENCE_SECONDS,
     ) -> None:
         self._mode = Mode(settings, every_event, training)
-        self._connection = connection or Connection()
+        self.connection = connection or Connection()
         self._publisher = _Callbacks(self, on_ranking, on_rejected)
-        self._ticks, self._cache_mb, self._state_dir = ticks, cache_mb, state_dir
+        self._ticks, self._cache_mb, self.state_dir = ticks, cache_mb, state_dir
+        self._patience = patience
         self._partition = -1 - secrets.randbelow(2**62)
         self._published = self._handled = 0
         self._moved = asyncio.Event()
@@ -59,11 +61,11 @@ class Embedded:
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
             self.store = await open_store(
-                self._connection.redis, self._connection.prefix, self._state_dir
+                self.connection.redis, self.connection.prefix, self.state_dir
             )
             stack.push_async_callback(self.store.close)
             await stack.enter_async_context(self.store.alone())
-            retrying = Retry(PATIENCE_SECONDS)
+            retrying = Retry(self._patience)
             self._agent = Agent(self._mode, self.store, self._publisher, retrying, self._cache_mb)
             app = embedded_app()
             self._channel: Any = app.channel(maxsize=2 * BATCH_EVENTS)
@@ -83,6 +85,10 @@ class Embedded:
                 await self.drain()
         finally:
             await self._close()
+
+    @property
+    def has_failed(self) -> bool:
+        return self._failure.done()
 
     async def publish(self, event: Event | bytes) -> None:
         """Queue an event, or the JSON of one. Waits while two batches are already queued."""

@@ -5,12 +5,15 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import TypeAdapter, ValidationError
 
+from ..models.contract.events import User
 from ..models.mailbox import Mailbox
 from .backend import Backend
 from .tokens import Bearer, Tokens
 
 UNKNOWN = "No mail is known for this user"
+_USER: TypeAdapter[str] = TypeAdapter(User)
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
@@ -26,10 +29,14 @@ Service = Annotated[Backend, Depends(_backend)]
 Issuer = Annotated[Tokens, Depends(_tokens)]
 
 
-async def _bearer(credentials: Credentials, tokens: Issuer) -> Bearer:
-    if credentials and (bearer := tokens.bearer(credentials.credentials, time.time())):
+async def _bearer(credentials: Credentials, tokens: Issuer, backend: Service) -> Bearer:
+    bearer = credentials and tokens.bearer(credentials.credentials, time.time())
+    if not bearer:
+        reason = "The token is wrong or has expired" if credentials else "This needs a bearer token"
+    elif backend.revocations.ends(bearer):
+        reason = "The token was revoked"
+    else:
         return bearer
-    reason = "The token is wrong or has expired" if credentials else "This needs a bearer token"
     raise HTTPException(401, reason, {"WWW-Authenticate": "Bearer"})
 
 
@@ -53,6 +60,17 @@ async def _owner(user: Annotated[str, Path(max_length=320)], bearer: SignedIn) -
 
 
 Owner = Annotated[str, Depends(_owner)]
+
+
+async def _addressee(user: Owner) -> str:
+    try:
+        return _USER.validate_python(user)
+    except ValidationError:
+        raise HTTPException(422, "user: not a mail address") from None
+
+
+Addressee = Annotated[str, Depends(_addressee)]
+"""An owner for whom nothing need be stored, and whose address must therefore be checked."""
 
 
 async def stored(backend: Backend, user: str) -> Mailbox:

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from ..models.contract.events import InvalidEvent
 from ..models.contract.schema import components
 from ..state.errors import ServiceError
-from . import live, reading, writing
+from . import accounts, live, reading, writing
 from .backend import Backend
 from .guard import Guard
 from .site import Site, sign_in_link
@@ -34,14 +34,15 @@ class App(FastAPI):
         return document
 
 
-def create_app(backend: Backend, site: Site, tokens: Tokens) -> FastAPI:
+def create_app(backend: Backend, site: Site, tokens: Tokens, port: int) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from another site.
     app = App(title="inboxrank", version=version("inboxrank"), docs_url=None, redoc_url=None)
     app.state.backend, app.state.tokens = backend, tokens
-    app.add_middleware(Guard, names=site.names)
+    app.state.public_url = site.link_url(port)
+    app.add_middleware(Guard, names=site.names, origin=site.public_origin)
     for failure in FAILURES:
         app.add_exception_handler(failure, _explain)
-    for routes in (reading, live, writing):
+    for routes in (reading, live, writing, accounts):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=STATIC))
 

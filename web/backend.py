@@ -1,51 +1,55 @@
 """What the API stands on: the published lists, the store, and a way to publish events."""
 
 import asyncio
-import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+import time
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
 
-from ..models.contract.events import Event
+from ..models.contract.events import Event, Forget
 from ..models.mailbox import Mailbox
 from ..models.settings import Settings
-from ..state.opening import open_store
+from ..state.errors import ServiceError
 from ..state.store import Store
-from ..streams.client import Client, Update
-from ..streams.connection import Connection
+from .health import Fault, Health
+from .home import Home
 from .lists import Lists, Published
 from .replay import Replay
+from .revocations import Revocations, key_of
 
 if TYPE_CHECKING:
     from ..streams.embedded import Embedded
 
-KAFKA_SECONDS = 8
+PUBLISH_SECONDS = 8
 
 
-@dataclass
-class Backend:
-    settings: Settings
-    store: Store
-    lists: Lists
-    publish: Callable[[Sequence[Event]], Awaitable[None]]
-    replay: Replay | None = None
-    stored_users: set[str] = field(default_factory=set)
-    """Users from before this process, where no topic tells of them."""
-    measuring: asyncio.Lock = field(default_factory=asyncio.Lock)
-    """A large network takes seconds to measure, so one is measured at a time."""
+class Backend(ABC):
+    def __init__(self, settings: Settings, store: Store, lists: Lists, home: Home | None) -> None:
+        self.settings, self.store, self.lists, self.home = settings, store, lists, home
+        self.replay: Replay | None = None
+        self.health = Health()
+        self.revocations = Revocations()
+        self.measuring = asyncio.Lock()
+        """A large network takes seconds to measure, so one is measured at a time."""
+
+    @abstractmethod
+    async def publish(self, events: Sequence[Event]) -> None:
+        """Return once the events would outlive this process, or raise `ServiceError`."""
+
+    @abstractmethod
+    def following(self) -> AbstractAsyncContextManager[None]:
+        """Within it, the lists, the revocations and the health are kept current."""
+
+    @abstractmethod
+    async def _keep_revocation(self, key: str, at: float) -> None: ...
 
     def users(self) -> list[str]:
-        return sorted(self.lists.latest.keys() | self.stored_users)
+        return sorted(self.lists.latest)
 
     async def published(self, user: str) -> Published | None:
-        if user in self.stored_users:
-            erasures = self.lists.erasures
-            box = await self.mailbox(user)
-            if erasures == self.lists.erasures:
-                self.stored_users.discard(user)
-                if box and user not in self.lists.latest:
-                    self.lists.put(user, box.ranking().model_dump_json().encode())
         return self.lists.latest.get(user)
 
     async def mailbox(self, user: str) -> Mailbox | None:
@@ -54,68 +58,87 @@ class Backend:
         settings = replace(self.settings, ranker=last.heading.ranker) if last else self.settings
         return await self.store.load(user, settings)
 
+    async def revoke(self, user: str) -> None:
+        key, at = key_of(user), self.revocations.after(user, time.time())
+        await self._keep_revocation(key, at)
+        self.revocations.merge({key: at})
 
-def open_backend(
-    settings: Settings, connection: Connection
-) -> AbstractAsyncContextManager[Backend]:
-    connection.require_state()
-    return (_on_kafka if connection.broker else _embedded)(settings, connection)
+    async def forget(self, user: str) -> None:
+        """Tokens go last: after a failure, their owner can still ask again."""
+        await self.publish([Forget(type="forget", user=user, time=datetime.now(UTC))])
+        await self.revoke(user)
+
+
+@asynccontextmanager
+async def alongside(*jobs: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    """Run jobs for the length of the block. One that fails ends the block with its error."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in jobs]
+            try:
+                yield
+            finally:
+                for task in tasks:
+                    task.cancel()
+    except* Exception as failures:
+        raise failures.exceptions[0] from None
 
 
 async def on_embedded(
     settings: Settings, service: "Embedded", lists: Lists, replay: Replay | None = None
 ) -> Backend:
     """For a service whose records go to `lists`."""
-
-    async def publish(events: Sequence[Event]) -> None:
-        for event in events:
-            await service.publish(event)
-
-    users = set(await service.store.users())
-    return Backend(settings, service.store, lists, publish, replay, users)
+    backend = _InProcess(settings, service, lists, set(await service.store.users()))
+    backend.replay = replay
+    return backend
 
 
-@asynccontextmanager
-async def _embedded(settings: Settings, connection: Connection) -> AsyncIterator[Backend]:
-    from ..streams.embedded import Embedded  # beside a broker, Faust is not needed
+class _InProcess(Backend):
+    def __init__(
+        self, settings: Settings, service: "Embedded", lists: Lists, stored_users: set[str]
+    ) -> None:
+        home = service.state_dir and Home(service.state_dir, service.connection)
+        super().__init__(settings, service.store, lists, home)
+        self._service = service
+        self._stored_users = stored_users
+        """Users from before this process, whose lists are made when first asked for."""
 
-    lists = Lists()
-    async with Embedded(settings, connection, on_ranking=lists.put, ticks=True) as service:
-        yield await on_embedded(settings, service, lists)
+    async def publish(self, events: Sequence[Event]) -> None:
+        try:
+            async with asyncio.timeout(None) as limit:
+                for event in events:
+                    limit.reschedule(asyncio.get_running_loop().time() + PUBLISH_SECONDS)
+                    await self._service.publish(event)
+                await self._service.drain()
+        except TimeoutError:
+            raise ServiceError(
+                "The events are not stored yet. Sending them again is safe"
+            ) from None
+        self._stored_users -= {event.user for event in events if event.type == "forget"}
 
+    @asynccontextmanager
+    async def following(self) -> AsyncIterator[None]:
+        await self.revocations.share(self.store, self.home)
+        async with alongside(self.health.watch("redis", self._check)):
+            yield
 
-@asynccontextmanager
-async def _on_kafka(settings: Settings, connection: Connection) -> AsyncIterator[Backend]:
-    lists, loop = Lists(), asyncio.get_running_loop()
-    caught_up, stop = asyncio.Event(), threading.Event()
+    def users(self) -> list[str]:
+        return sorted(self.lists.latest.keys() | self._stored_users)
 
-    def take(batch: list[Update]) -> None:
-        for update in batch:
-            lists.put(update.user, update.record, update.published)
-        caught_up.set()
+    async def published(self, user: str) -> Published | None:
+        if user in self._stored_users:
+            erasures = self.lists.erasures
+            box = await self.mailbox(user)
+            if erasures == self.lists.erasures:
+                self._stored_users.discard(user)
+                if box and user not in self.lists.latest:
+                    self.lists.put(user, box.ranking().model_dump_json().encode())
+        return self.lists.latest.get(user)
 
-    def follow(client: Client) -> None:
-        with closing(client.batches()) as batches:
-            for batch in batches:
-                if stop.is_set():
-                    return
-                loop.call_soon_threadsafe(take, batch)
+    async def _keep_revocation(self, key: str, at: float) -> None:
+        self.revocations.merge({key: at})
+        await self.revocations.share(self.store, self.home)
 
-    async def publish(events: Sequence[Event]) -> None:
-        await asyncio.to_thread(client.publish_all, events)
-
-    store = await open_store(connection.redis, connection.prefix)
-    try:
-        with Client(connection, KAFKA_SECONDS) as client:
-            # If the subscription fails, the group ends the server rather than let it go stale.
-            async with asyncio.TaskGroup() as group:
-                group.create_task(asyncio.to_thread(follow, client))
-                try:
-                    await caught_up.wait()
-                    yield Backend(settings, store, lists, publish)
-                finally:
-                    stop.set()
-    except* Exception as failures:
-        raise failures.exceptions[0] from None
-    finally:
-        await store.close()
+    async def _check(self) -> Fault | None:
+        await self.revocations.share(self.store, self.home)
+        return "worker" if self._service.has_failed else None

@@ -19,8 +19,8 @@ HEADERS = [
 class Guard:
     """Refuses a foreign `Host` (DNS rebinding) or `Origin`, and sets the page's security policy."""
 
-    def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
-        self.app, self.names = app, names
+    def __init__(self, app: ASGIApp, names: Collection[str], origin: str | None) -> None:
+        self.app, self.names, self.origin = app, names, origin
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def guarded(message: Message) -> None:
@@ -38,6 +38,7 @@ class Guard:
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         if name not in self.names:
             return "This server does not answer to that name: add it to --allowed-hosts"
-        if headers.get("origin", f"http://{host}").lower().partition("://")[2] != host:
+        origin = headers.get("origin", f"http://{host}").lower()
+        if origin != self.origin and origin.partition("://")[2] != host:
             return "Requests from other sites are refused"
         return None

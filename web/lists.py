@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 import msgspec
@@ -30,18 +30,14 @@ class Published:
     def heading(self) -> Heading:
         return msgspec.json.decode(self.record, type=Heading)
 
-    def clock(self, now: float) -> datetime:
-        """The user's present: their clock runs on from their last event, but not past `now`."""
-        as_of, wall = self.heading.as_of, datetime.fromtimestamp(now, UTC)
-        ran_on = as_of + timedelta(seconds=max(0.001, now - self.at))
-        return min(ran_on, wall) if as_of < wall else ran_on
-
 
 class Lists:
     """Taking a record copies nothing to the pages. Each reads the latest when it is ready."""
 
     def __init__(self) -> None:
         self.latest: dict[str, Published] = {}
+        self.stamps: dict[str, datetime] = {}
+        """The time that each user's last feedback was given."""
         self.erasures = 0
         self.pages: Counter[str] = Counter()
         self.closed = False
@@ -50,6 +46,7 @@ class Lists:
     def put(self, user: str, record: bytes | None, at: float | None = None) -> None:
         if record is None:
             self.latest.pop(user, None)
+            self.stamps.pop(user, None)
             self.erasures += 1
         else:
             self.latest[user] = Published(record, at or time.time())

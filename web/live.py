@@ -10,13 +10,17 @@ from fastapi.responses import StreamingResponse
 
 from .access import Owner, Service, SignedIn
 from .backend import Backend
+from .clock import own_clock, present
+from .lists import Published
+from .tokens import Bearer
 
 MAX_PAGES = 2_000
 MAX_PAGES_OF_A_USER = 250
 PAUSE = 0.5
 """A page gets at most one list in this many seconds, however fast they are published."""
-HEARTBEAT = 10
-REPLAY_HEARTBEAT = 1
+GLANCE = 1
+"""Seconds between looks at the token, the faults and any replay."""
+HEARTBEAT = 5
 
 router = APIRouter()
 
@@ -29,31 +33,47 @@ class EventStream(StreamingResponse):
 async def stream(user: Owner, bearer: SignedIn, backend: Service) -> EventStream:
     """`ranking` events: the current list and each later one, or null while there is none.
 
-    `clock` events come between them, with the user's present and the progress of any replay.
+    `clock` events come between them, with the user's present, any faults of the service, and the
+    progress of any replay.
     """
     pages = backend.lists.pages
     if pages.total() >= MAX_PAGES or pages[user] >= MAX_PAGES_OF_A_USER:
         raise HTTPException(429, "Too many open streams", {"Retry-After": "5"})
     await backend.published(user)
-    return EventStream(_frames(backend, user, bearer.expires), headers={"X-Accel-Buffering": "no"})
+    return EventStream(_frames(backend, user, bearer), headers={"X-Accel-Buffering": "no"})
 
 
-async def _frames(backend: Backend, user: str, expires: float) -> AsyncIterator[bytes]:
-    lists, replay = backend.lists, backend.replay
+async def _frames(backend: Backend, user: str, bearer: Bearer) -> AsyncIterator[bytes]:
+    lists = backend.lists
     sent: object = object()
+    told, told_at = b"", 0.0
     with lists.page(user):
-        while not lists.closed and (now := time.time()) < expires:
+        while not lists.closed and (now := time.time()) < bearer.expires:
+            if backend.revocations.ends(bearer):
+                return
             last = lists.latest.get(user)
-            clock = {"time": last and last.clock(now), "replay": replay}
-            frames = _frame(b"clock", msgspec.json.encode(clock))
-            changed, sent = last is not sent, last
-            yield (
-                frames + _frame(b"ranking", last.record if last else b"null") if changed else frames
-            )
-            if changed:
+            news = msgspec.json.encode([backend.health.faults, backend.replay])
+            if last is not sent:
+                sent, told, told_at = last, news, now
+                record = last.record if last else b"null"
+                yield _clock(backend, last, now) + _frame(b"ranking", record)
                 await asyncio.sleep(PAUSE)
-            beat = REPLAY_HEARTBEAT if replay and not replay.finished else HEARTBEAT
-            await lists.wait(user, last, min(beat, expires - time.time()))
+            elif news != told or now - told_at >= HEARTBEAT:
+                told, told_at = news, now
+                yield _clock(backend, last, now)
+            await lists.wait(user, last, GLANCE)
+
+
+def _clock(backend: Backend, last: Published | None, now: float) -> bytes:
+    since = backend.health.since
+    clock = {
+        "time": last and own_clock(last, now),
+        "present": last and present(last, backend.replay, now),
+        "faults": backend.health.faults,
+        "stale_seconds": round(now - (since or last.at)) if last and since is not None else 0,
+        "replay": backend.replay,
+    }
+    return _frame(b"clock", msgspec.json.encode(clock))
 
 
 def _frame(name: bytes, data: bytes) -> bytes:

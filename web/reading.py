@@ -6,9 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
-from ..models.contract.ranking import Ranking
+from ..models.contract.ranking import Ranking, ShelvedItem
 from ..models.contract.status import Status
 from ..models.learning.pep.contacts import ContactRecord, contact_records
+from ..models.mail.addresses import is_unattended
 from ..models.mailbox import Mailbox
 from .access import UNKNOWN, Owner, Service, SignedIn, stored
 
@@ -30,6 +31,7 @@ class Link(BaseModel):
 class Contacts(BaseModel):
     total: int
     contacts: list[ContactRecord] = Field(description="By PageRank, highest first.")
+    names: dict[str, str] = Field(description="The display names that are known of them.")
     links: list[Link] = Field(description="Who wrote to whom, among these and the user.")
 
 
@@ -58,6 +60,12 @@ async def ranking(
     raise HTTPException(404, UNKNOWN)
 
 
+@router.get("/users/{user:path}/shelved")
+async def shelved(user: Owner, backend: Service) -> list[ShelvedItem]:
+    """What the user has closed or snoozed, latest first."""
+    return (await stored(backend, user)).shelved()
+
+
 @router.get("/users/{user:path}/status")
 async def status(user: Owner, backend: Service) -> Status:
     """Counts, rules, ranking quality and MOSR's weights."""
@@ -66,25 +74,32 @@ async def status(user: Owner, backend: Service) -> Status:
 
 @router.get("/users/{user:path}/contacts")
 async def contacts(
-    user: Owner, backend: Service, limit: Annotated[int, Query(ge=1, le=1_000)] = 100
+    user: Owner,
+    backend: Service,
+    limit: Annotated[int, Query(ge=1, le=1_000)] = 100,
+    people: Annotated[bool, Query(description="Leave out programs and one-way senders.")] = False,
 ) -> Contacts:
     """The most important people of the user's network, with their clusters."""
     async with backend.measuring:
-        return await asyncio.to_thread(_contacts, await stored(backend, user), limit)
+        return await asyncio.to_thread(_contacts, await stored(backend, user), limit, people)
 
 
-def _contacts(box: Mailbox, limit: int) -> Contacts:
+def _contacts(box: Mailbox, limit: int, people: bool) -> Contacts:
     user, network = box.user, box.network()
     records = contact_records(user, network, box.model)[1:]
+    if people:
+        # Nobody writes to a newsletter, whatever its address.
+        records = [r for r in records if r.in_degree and not is_unattended(r.contact)]
     chosen = sorted(records, key=lambda r: (r.pagerank, r.total_degree), reverse=True)[:limit]
-    names = [user, *network.addresses[1:]]
+    addresses = [user, *network.addresses[1:]]
     shown = {user, *(record.contact for record in chosen)}
     edges = zip(
         *(part.tolist() for part in (network.source, network.target, network.count)), strict=True
     )
     links = [
-        Link(source=names[source], target=names[target], messages=count)
+        Link(source=addresses[source], target=addresses[target], messages=count)
         for source, target, count in edges
-        if names[source] in shown and names[target] in shown
+        if addresses[source] in shown and addresses[target] in shown
     ]
-    return Contacts(total=len(records), contacts=chosen, links=links)
+    names = {r.contact: name for r in chosen if (name := box.history.contact(r.contact).name)}
+    return Contacts(total=len(records), contacts=chosen, names=names, links=links)

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
+from fastapi import FastAPI
 
 from ..state.errors import ServiceError
 from .app import create_app
@@ -37,10 +38,24 @@ def listen(site: Site) -> socket.socket:
 
 
 @asynccontextmanager
-async def serving(backend: Backend, site: Site, tokens: Tokens) -> AsyncIterator[str]:
-    """Serve for the length of the block, which is given the page's URL."""
+async def serving(backend: Backend, site: Site, tokens: Tokens) -> AsyncIterator[int]:
+    """Serve for the length of the block, which is given the port."""
+    async with backend.following():
+        with listen(site) as listener:
+            port = listener.getsockname()[1]
+            server = _server(create_app(backend, site, tokens, port))
+            task = asyncio.create_task(server.serve([listener]))
+            try:
+                yield port
+            finally:
+                backend.lists.close()
+                server.should_exit = True
+                await task
+
+
+def _server(app: FastAPI) -> Server:
     config = uvicorn.Config(
-        create_app(backend, site, tokens),
+        app,
         log_level="error",
         access_log=False,
         server_header=False,
@@ -48,13 +63,4 @@ async def serving(backend: Backend, site: Site, tokens: Tokens) -> AsyncIterator
         ws="none",
         timeout_graceful_shutdown=3,
     )
-    server = Server(config)
-    with listen(site) as listener:
-        url = site.url(listener.getsockname()[1])
-        task = asyncio.create_task(server.serve([listener]))
-        try:
-            yield url
-        finally:
-            backend.lists.close()
-            server.should_exit = True
-            await task
+    return Server(config)

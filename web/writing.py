@@ -1,17 +1,19 @@
-"""The routes that change something. They read their own bodies, so a token is checked first."""
+"""The routes that take events. They read their own bodies, so a token is checked first."""
 
 import time
-from datetime import UTC, datetime, timedelta
-from typing import Annotated, Any, TypeVar
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
 
 import msgspec
-from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import BaseModel, Field
 
-from ..models.contract.events import MAX_EVENT_BYTES, Event, InvalidEvent
+from ..models.contract.events import MAX_EVENT_BYTES, Event, InvalidEvent, Message
+from ..models.contract.verdict import Verdict
 from ..models.mail.decoding import decode, validate
-from .access import UNKNOWN, Issuer, Owner, Service, SignedIn, allow, operator
-from .tokens import TOKEN_DAYS
+from ..streams.verdicts import verdict_of
+from .access import UNKNOWN, Owner, Service, SignedIn, allow, operator
+from .clock import stamp
 
 MAX_EVENTS = 1_000
 MAX_ARRAY_BYTES = 10_000_000
@@ -27,8 +29,8 @@ class Accepted(BaseModel):
     accepted: int = Field(description="Events published. Their effect follows in the next list.")
 
 
-class Token(BaseModel):
-    token: str
+class Dated(Accepted):
+    time: datetime = Field(description="Send the feedback again with this, and it counts once.")
 
 
 def _takes(schema: dict[str, Any]) -> dict[str, Any]:
@@ -72,7 +74,7 @@ async def events(request: Request, bearer: SignedIn, backend: Service) -> Accept
         }
     ),
 )
-async def feedback(request: Request, user: Owner, backend: Service) -> Accepted:
+async def feedback(request: Request, user: Owner, backend: Service) -> Dated:
     """Publish an `action`, `label` or `rule` event for this user, dated by the user's clock.
 
     A snooze with no `until` lasts a day.
@@ -85,29 +87,34 @@ async def feedback(request: Request, user: Owner, backend: Service) -> Accepted:
     last = await backend.published(user)
     if not last and given["type"] != "rule":
         raise HTTPException(404, UNKNOWN)
-    now = last.clock(time.time()) if last else datetime.now(UTC)
+    now = stamp(backend.lists, user, time.time())
     fields = given | {"user": user, "time": given.get("time") or now}
     if given.get("action") == "snoozed" and not given.get("until"):
-        fields["until"] = now + SNOOZE
-    await backend.publish([validate(fields)])
-    return Accepted(accepted=1)
+        # From the event's own time, so that a second sending is the same event.
+        fields["until"] = validate(fields | {"until": now}).time + SNOOZE
+    event = validate(fields)
+    await backend.publish([event])
+    return Dated(accepted=1, time=event.time)
 
 
-@router.post("/users/{user:path}/token", dependencies=[Depends(operator)])
-async def token(
-    user: Owner, tokens: Issuer, days: Annotated[float, Query(gt=0, le=3_650)] = TOKEN_DAYS
-) -> Token:
-    """A token that sees only this user. Changing the operator's token revokes it."""
-    return Token(token=tokens.issue(user, time.time(), days))
+@router.post("/verdict", openapi_extra=_takes({"$ref": "#/components/schemas/Message"}))
+async def verdict(request: Request, bearer: SignedIn, backend: Service) -> Verdict:
+    """What a `received` event is, and what it asks. Nothing is changed or published."""
+    event = decode(await _body(request, MAX_EVENT_BYTES))
+    if not isinstance(event, Message) or event.type != "received":
+        raise InvalidEvent("type: must be received")
+    allow(bearer, event.user)
+    return await verdict_of(backend.store, backend.settings, event)
 
 
 @router.post("/replay", dependencies=[Depends(operator)])
-async def replay(paused: bool, backend: Service) -> dict[str, bool]:
-    """Pause or resume the replay or demo that this server shows."""
+async def replay(backend: Service, paused: bool = False, skip: bool = False) -> dict[str, bool]:
+    """Pause or resume the replay or demo that this server shows, or skip to its end."""
     if not backend.replay:
         raise HTTPException(404, "No replay is running")
-    backend.replay.paused = paused
-    return {"paused": paused}
+    backend.replay.skipping |= skip
+    backend.replay.paused = paused and not backend.replay.skipping
+    return {"paused": backend.replay.paused}
 
 
 async def _body(request: Request, limit: int) -> bytes:

@@ -1,12 +1,14 @@
 import json
+import os
 import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
-from dataclasses import dataclass
+import uuid
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 import httpx
 import pytest
@@ -25,6 +27,26 @@ def mail(user, number, sender="raj@corp.example", **fields):
         "to": [user],
         "subject": f"Matter {number}",
     } | fields
+
+
+def asking(user, number, **fields):
+    """A request from a person of its own. The producer's reading makes it one for certain."""
+    person = {"from": f"p{number}@corp.example", "from_name": f"Person {number}"}
+    return mail(user, number, **{"need": "answer", "category": "person"} | person | fields)
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def streamed(response, name="ranking"):
+    lines = response.iter_lines()
+    return (json.loads(next(lines)[6:]) for line in lines if line == f"event: {name}")
+
+
+def run(*arguments):
+    command = [INBOXRANK, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
 
 
 def events_file(folder, events):
@@ -63,6 +85,8 @@ class Served:
     url: str
     link: str
     http: httpx.Client
+    flags: tuple[str, ...]
+    """What another command needs in order to find the same service."""
 
     def post(self, *events):
         assert self.http.post("/api/events", json=events).status_code == 202
@@ -70,32 +94,57 @@ class Served:
     def items(self, user, **query):
         return self.http.get(f"/api/users/{user}/ranking", params=query).json().get("items", [])
 
+    def subjects(self, user):
+        return {item["subject"] for item in self.items(user, top=1_000)}
+
+    def rules(self, user):
+        return self.http.get(f"/api/users/{user}/status").json()["rules"]
+
+    def accepts(self, token):
+        return self.http.get("/api/users", headers=bearer(token)).status_code == 200
+
     def token_of(self, user, **query):
         return self.http.post(f"/api/users/{user}/token", params=query).json()["token"]
 
 
 @contextmanager
-def served(*arguments, port=0):
+def served(*arguments, port=0, state_dir=None):
     """A command that serves the page. Its client is signed in as the operator."""
-    with (
-        NamedTemporaryFile() as output,
-        running(*arguments, "--port", str(port), stdout=output, stderr=output) as process,
-    ):
+    with ExitStack() as stack:
+        state_dir = str(state_dir or stack.enter_context(TemporaryDirectory()))
+        output = stack.enter_context(NamedTemporaryFile())
+        options = {"env": os.environ | {"INBOXRANK_STATE_DIR": state_dir}}
+        options |= {"stdout": output, "stderr": output}
+        process = stack.enter_context(running(*arguments, "--port", str(port), **options))
         printed = Path(output.name).read_text
         until(lambda: "Ctrl-C" in printed() or process.poll() is not None)
         assert process.poll() is None, printed()
         link = re.search(r"^Open (.*)", printed(), re.MULTILINE)[1]
         url, token = re.fullmatch(r"(.*?)(?:#token=(.*))?", link).groups()
-        headers = {"Authorization": f"Bearer {token or TOKEN}"}
+        headers, flags = bearer(token or TOKEN), ("--state-dir", state_dir, *arguments[1:])
         with httpx.Client(base_url=url, headers=headers, timeout=30, trust_env=False) as http:
-            yield Served(process, url, link, http)
+            yield Served(process, url, link, http, flags)
         assert "Traceback" not in printed(), printed()
 
 
 @pytest.fixture(scope="package")
 def embedded():
-    with served("serve") as server:
+    with served("serve", "--excerpts") as server:
+        yield replace(server, flags=server.flags[:2])
+
+
+@pytest.fixture(scope="package")
+def brokered(services):
+    with (
+        worker(services, f"test-{uuid.uuid4().hex[:12]}") as flags,
+        served("serve", *flags) as server,
+    ):
         yield server
+
+
+@pytest.fixture(params=["embedded", "brokered"])
+def server(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

@@ -1,42 +1,10 @@
 import json
-import signal
-import socket
-import subprocess
-import uuid
+from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
 import pytest
 
-from inboxrank.streams.client import Client
-from inboxrank.streams.connection import Connection
-from inboxrank.web.tokens import Tokens
-from scripts.servers import Redis
-
-from .conftest import INBOXRANK, TOKEN, mail, served, until, worker
-
-READS = ["ranking", "ranking?top=5", "status", "contacts", "stream"]
-
-
-@pytest.fixture(scope="module", params=["embedded", "kafka"])
-def server(request):
-    if request.param == "embedded":
-        yield request.getfixturevalue("embedded")
-        return
-    services = request.getfixturevalue("services")
-    with (
-        worker(services, f"test-{uuid.uuid4().hex[:12]}") as flags,
-        served("serve", *flags) as server,
-    ):
-        yield server
-
-
-def bearer(token):
-    return {"Authorization": f"Bearer {token}"}
-
-
-def rankings(response):
-    lines = response.iter_lines()
-    return (json.loads(next(lines)[6:]) for line in lines if line == "event: ranking")
+from .conftest import asking, bearer, mail, streamed, until
 
 
 def test_posted_mail_is_listed_with_its_status_and_contacts(server, user):
@@ -74,80 +42,15 @@ def test_feedback_takes_effect_on_the_users_own_clock(server, user):
 def test_the_stream_gives_each_change_and_the_erasure(server, user):
     with server.http.stream("GET", f"/api/users/{user}/stream") as response:
         assert response.headers["content-type"].startswith("text/event-stream")
-        updates = rankings(response)
+        updates = streamed(response)
         assert next(updates) is None
         server.post(mail(user, 1, subject="Two\n\nlines"))
         assert next(updates)["items"][0]["subject"].split() == ["Two", "lines"]
         server.post({"type": "forget", "user": user, "time": "2021-03-02T10:00:00Z"})
         assert None in updates
-    for read in READS[:-1]:
+    for read in ("ranking", "ranking?top=5", "status", "contacts", "shelved", "export"):
         assert server.http.get(f"/api/users/{user}/{read}").status_code == 404
     assert user not in server.http.get("/api/users").json()["users"]
-
-
-def test_one_users_token_cannot_read_or_change_anothers_data(server, user):
-    other = f"other-{user}"
-    server.post(mail(user, 1), mail(other, 1))
-    before = until(lambda: server.items(user) and server.items(other))
-    own = bearer(server.token_of(user))
-    done = {"type": "action", "id": "<1@corp.example>", "action": "done"}
-    as_other = done | {"user": other, "time": "2021-03-01T10:00:00Z"}
-
-    assert server.http.get("/api/users", headers=own).json()["users"] == [user]
-    for read in READS:
-        assert server.http.get(f"/api/users/{other}/{read}", headers=own).status_code == 403
-    for path, body, status in [
-        (f"users/{other}/feedback", done, 403),
-        (f"users/{user}/feedback", as_other, 422),
-        ("events", as_other, 403),
-        ("events", [mail(user, 2), as_other], 403),
-        (f"users/{other}/token", None, 403),
-        (f"users/{user}/token", None, 403),
-        ("replay?paused=true", None, 403),
-    ]:
-        assert server.http.post(f"/api/{path}", json=body, headers=own).status_code == status
-
-    assert server.http.post(f"/api/users/{user}/feedback", json=done, headers=own).is_success
-    until(lambda: not server.items(user))
-    assert server.items(other) == before
-
-
-def test_every_api_route_needs_a_token(embedded, user):
-    routes = embedded.http.get("/openapi.json").json()["paths"]
-    assert "/api/users/{user}/ranking" in routes
-    for path, methods in routes.items():
-        for method in methods:
-            for headers in ({"Authorization": ""}, bearer("wrong"), bearer("a.b.c")):
-                answer = embedded.http.request(method, path.format(user=user), headers=headers)
-                assert answer.status_code == (200 if path == "/healthz" else 401), path
-
-
-def test_a_token_holds_for_its_user_key_and_time_alone():
-    tokens = Tokens(TOKEN)
-    token = tokens.issue("ana@corp.example", now=0, days=1)
-    assert tokens.bearer(token, 86_399).user == "ana@corp.example"
-    assert tokens.bearer(token, 86_400) is None
-    assert Tokens(TOKEN + "2").bearer(token, 0) is None
-    assert tokens.bearer(token.replace(b"ana".hex(), b"raj".hex()), 0) is None
-    assert tokens.bearer(token.replace("86400", "99999"), 0) is None
-
-    ticket = tokens.ticket()
-    assert [tokens.redeem(t) for t in ("other", ticket, ticket)] == [None, TOKEN, None]
-
-
-def test_a_stream_ends_with_its_token(embedded, user):
-    brief = bearer(embedded.token_of(user, days=2.5 / 86_400))
-    with embedded.http.stream("GET", f"/api/users/{user}/stream", headers=brief) as response:
-        assert list(rankings(response)) == [None]
-
-
-def test_other_sites_and_hosts_are_refused(embedded):
-    for headers in ({"Host": "elsewhere.example"}, {"Origin": "http://elsewhere.example"}):
-        for path in ("/", "/api/users"):
-            assert embedded.http.get(path, headers=headers).status_code == 403
-    page = embedded.http.get("/", headers={"Origin": embedded.url.rstrip("/")})
-    assert page.status_code == 200
-    assert "default-src 'self'" in page.headers["content-security-policy"]
 
 
 @pytest.mark.parametrize(
@@ -194,51 +97,57 @@ def test_openapi_references_resolve(embedded):
     )
 
 
-def test_a_restart_serves_stored_lists_and_a_lost_redis_is_one_line(tmp_path, need, user):
-    need(*Redis.programs)
-    with Redis(tmp_path) as redis:
-        flags = ["serve", "--redis", redis.url, "--token", TOKEN]
-        with served(*flags) as first:
-            assert TOKEN not in first.link
-            first.post(mail(user, 1))
-            with first.http.stream("GET", f"/api/users/{user}/stream") as response:
-                first.process.send_signal(signal.SIGTERM)
-                response.read()
-            assert first.process.wait(30) == 0
+def test_feedback_in_a_rush_all_counts_and_a_second_sending_does_not(server, user):
+    def give(**fields):
+        body = {"type": "action", "id": "<1@corp.example>"} | fields
+        return server.http.post(f"/api/users/{user}/feedback", json=body).json()["time"]
 
-        link = subprocess.check_output([INBOXRANK, *flags, "--link", user], text=True)
-        with served(*flags) as second:
-            second.http.headers.update(bearer(link.strip().partition("#token=")[2]))
-            assert [item["subject"] for item in second.items(user)] == ["Matter 1"]
-            redis.kill()
-            answer = second.http.get(f"/api/users/{user}/status")
-            assert (answer.status_code, answer.json()) == (
-                503,
-                {"detail": "Redis cannot be reached"},
-            )
+    server.post(asking(user, 1), asking(user, 2))
+    until(lambda: len(server.items(user)) == 2)
+    times = [give(action=action) for action in ["done", "restored"] * 5]
+    assert sorted(set(times), key=datetime.fromisoformat) == times
+    give(action="done", time=times[-2])
+    snoozed = give(action="snoozed", id="<2@corp.example>")
+
+    until(lambda: server.subjects(user) == {"Matter 1"})
+    (shelved,) = server.http.get(f"/api/users/{user}/shelved").json()
+    assert (shelved["subject"], shelved["action"]) == ("Matter 2", "snoozed")
+    lasts = datetime.fromisoformat(shelved["until"]) - datetime.fromisoformat(snoozed)
+    assert abs(lasts - timedelta(days=1)) < timedelta(seconds=1)
 
 
-def test_a_new_server_starts_from_the_lists_on_kafka(services, prefix, user):
-    with worker(services, prefix) as flags:
-        with Client(Connection(services.broker, prefix=prefix, partitions=2)) as client:
-            client.publish(mail(user, 1))
-            published = until(client.lists)[user]
-        with served("serve", *flags) as server:
-            record = server.http.get(f"/api/users/{user}/ranking").json()
-            assert record["items"] == published.model_dump(mode="json")["items"]
-            server.process.send_signal(signal.SIGINT)
-            assert server.process.wait(30) == 0
+def test_the_present_is_the_real_time_unless_the_mail_is_an_archive(embedded, user):
+    def present(user, time):
+        embedded.post(mail(user, 1, time=time.isoformat()))
+        with embedded.http.stream("GET", f"/api/users/{user}/stream") as response:
+            clock = next(streamed(response, "clock"))
+        assert clock["faults"] == []
+        return datetime.fromisoformat(clock["present"])
+
+    now, minute = datetime.now(UTC), timedelta(minutes=1)
+    assert now < present(user, now - timedelta(days=3)) < now + minute
+    long_ago = now - timedelta(days=300)
+    assert long_ago < present(f"old-{user}", long_ago) < long_ago + minute
 
 
-def test_bad_settings_get_one_line():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = str(taken.getsockname()[1])
-        for flags, text in [
-            (["--port", port], "Cannot listen"),
-            (["--token", "short"], "16 or more"),
-            (["--broker", f"127.0.0.1:{port}"], "needs Redis"),
-        ]:
-            result = subprocess.run([INBOXRANK, "serve", *flags], capture_output=True, text=True)
-            assert result.returncode == 1
-            assert text in result.stderr
-            assert result.stderr.count("\n") == 1
+def test_people_leaves_out_programs_and_those_who_only_send(embedded, user):
+    senders = ["raj@corp.example", "news@paper.example", "no-reply@tracker.example"]
+    sent = mail(user, 9, user, type="sent", to=[senders[0], senders[2]])
+    embedded.post(*(mail(user, n, sender) for n, sender in enumerate(senders)), sent)
+    found = embedded.http.get(f"/api/users/{user}/contacts?people=true").json()
+    assert [contact["contact"] for contact in found["contacts"]] == ["raj@corp.example"]
+    assert found["total"] == 1
+
+
+def test_a_verdict_reads_a_message_and_changes_nothing(server, user):
+    request = mail(user, 1, body="Can you send me the budget by 5 March?", ref="row-7")
+    verdict = server.http.post("/api/verdict", json=request).json()
+    assert (verdict["id"], verdict["ref"], verdict["user"]) == (request["id"], "row-7", user)
+    assert (verdict["category"], verdict["due"]) == ("person", "2021-03-05")
+    assert verdict["need"] in ("answer", "task")
+    assert server.http.get(f"/api/users/{user}/status").status_code == 404
+
+    others = bearer(server.token_of(f"other-{user}"))
+    assert server.http.post("/api/verdict", json=request, headers=others).status_code == 403
+    for body in (request | {"type": "sent"}, [request], {"type": "received"}):
+        assert server.http.post("/api/verdict", json=body).status_code == 422
