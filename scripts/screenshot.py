@@ -16,7 +16,7 @@ def capture(link: str) -> bytes:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(
-            viewport={"width": 1240, "height": 680},
+            viewport={"width": 1240, "height": 720},
             device_scale_factor=1.5,
             locale="en-GB",
             timezone_id="UTC",
@@ -24,6 +24,7 @@ def capture(link: str) -> bytes:
         )
         page.goto(link)
         page.locator(".item").first.focus()
+        page.keyboard.press("n")
         return page.screenshot()
 
 

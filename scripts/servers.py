@@ -23,6 +23,7 @@ from pathlib import Path
 HOST = "127.0.0.1"
 POM = Path(__file__).with_name("kafka-pom.xml")
 PACKAGES = {
+    "nginx": "nginx-light",
     "java": "default-jre-headless",
     "javac": "default-jdk-headless",
     "mvn": "maven",

@@ -1,144 +1,189 @@
-// Signing in, choosing a mailbox and a view, and keeping both up to date.
+// Choosing a mailbox and a view, and keeping both up to date.
 
+import { account, drawAccount } from "./account.js";
+import { Actions } from "./actions.js";
 import { follow, session, userPath } from "./api.js";
-import { drawClock, drawState, drawUsers, readUsers } from "./context.js";
-import { $, icon } from "./dom.js";
-import { drawInbox, inboxKey } from "./inbox.js";
+import { clearContext, drawContext, drawTrouble, drawUsers, readUsers } from "./context.js";
+import { $, $$, icon } from "./dom.js";
+import { sectionsOf } from "./groups.js";
+import { drawInbox } from "./inbox.js";
 import { drawInsights } from "./insights.js";
 import { Mailbox } from "./mailbox.js";
+import { outbox } from "./outbox.js";
 import { drawRules } from "./rules.js";
+import { signIn, typedToken } from "./signin.js";
+import { inboxKey } from "./triage.js";
 
-const VIEWS = new Map([["inbox", drawInbox], ["insights", drawInsights], ["rules", drawRules]]);
+const VIEWS = new Map([
+  ["inbox", { part: "inbox", draw: drawInbox }],
+  ["snoozed", { part: "inbox", draw: drawInbox, wants: "shelved" }],
+  ["done", { part: "inbox", draw: drawInbox, wants: "shelved" }],
+  ["insights", { part: "insights", draw: drawInsights, wants: "status" }],
+  ["rules", { part: "rules", draw: drawRules, wants: "status" }],
+  ["account", { part: "account", draw: drawAccount }],
+]);
+const PARTS = ["sign-in", "nobody", "tabs", "to-account", "context", "inbox", "insights", "rules", "account"];
 const POLL_MS = 4000;
+const MAILBOXES_KEPT = 10;
 
-let mailbox = null;
-let view = "inbox";
-let stream = new AbortController();
-let statusRead = {};
+/** The mailbox, its actions, the view, and whether the operator is looking. */
+let shown = null;
 let seen = null;
+let stream = new AbortController();
+/** Where the user has been, so that Back and the picker find each place as it was left. */
+const visited = new Map();
+const scrolls = new Map();
 
-const address = (user, name = view) => `#${new URLSearchParams({ user, view: name })}`;
-
-function display(...ids) {
-  for (const id of ["sign-in", "nobody", "tabs", "context", ...VIEWS.keys()]) $(`#${id}`).hidden = !ids.includes(id);
-  $("#sign-out").hidden = !session.token;
-}
+const address = (user, view) => `#${new URLSearchParams({ user, view })}`;
+const asked = () => new URLSearchParams(location.hash.slice(1));
+const display = (...ids) => PARTS.forEach((id) => ($(`#${id}`).hidden = !ids.includes(id)));
 
 function draw(cause) {
-  if (!mailbox) return;
-  VIEWS.get(view)(mailbox, cause);
-  const replies = mailbox.items("reply").length;
-  document.title = replies ? `(${replies}) inboxrank` : "inboxrank";
+  drawContext(shown.mailbox, shown.operator);
+  VIEWS.get(shown.view).draw(shown, cause);
+  const [{ total }] = sectionsOf(shown.mailbox, "inbox", "");
+  document.title = total ? `(${total}) inboxrank` : "inboxrank";
+}
+
+function visit(user) {
+  if (!visited.has(user)) {
+    const mailbox = new Mailbox(user, (cause) => mailbox === shown?.mailbox && draw(cause));
+    visited.set(user, { mailbox, actions: new Actions(mailbox) });
+    if (visited.size > MAILBOXES_KEPT) visited.delete(visited.keys().next().value);
+  }
+  return visited.get(user);
 }
 
 /** A browser allows few connections to one server, so a hidden tab gives its own up. */
 function listen() {
   stream.abort();
-  if (!mailbox || document.hidden) return;
-  const mine = mailbox;
+  if (!shown || document.hidden) return;
+  const { mailbox } = shown;
   stream = new AbortController();
-  follow(userPath(mine.user, "stream"), {
-    clock(clock) {
-      mine.now = Date.parse(clock.time);
-      mine.invented = clock.replay?.invented;
-      drawClock(clock);
-    },
-    ranking: (ranking) => mine.take(ranking),
-    lost: () => drawState("Disconnected"),
+  follow(userPath(mailbox.user, "stream"), {
+    clock: (clock) => mailbox.takeClock(clock),
+    ranking: (ranking) => mailbox.takeList(ranking),
+    lost: (why) => mailbox.lose(why),
   }, stream.signal);
 }
 
-/** Loading a status costs the server more than a list, so the inbox asks for it less often. */
-function readStatus(force) {
-  const sequence = mailbox.ranking?.sequence;
-  const due = view !== "inbox" || mailbox.guessing || Date.now() - statusRead.at > 15 * POLL_MS;
-  if (!force && !(due && sequence !== statusRead.sequence)) return;
-  statusRead = { sequence, at: Date.now() };
-  mailbox.readStatus().catch(() => (statusRead = { at: 0, sequence: -1 }));
-}
-
-function signOut(reason = "") {
-  session.token = mailbox = seen = null;
+function reset(...parts) {
+  shown = seen = null;
   stream.abort();
-  display("sign-in");
-  drawState("Connecting");
-  for (const shown of document.querySelectorAll(".items, #insights, #toast")) shown.replaceChildren();
-  $("#progress").hidden = true;
-  $("#sign-in-error").textContent = reason;
-  $("#token").focus();
+  visited.clear();
+  clearContext();
+  display(...parts);
+  for (const node of $$(".groups, #rules ul, #insights, #toast, #failures")) node.replaceChildren();
+  for (const dialog of $$("dialog")) dialog.close();
   document.title = "inboxrank";
 }
 
-async function route({ type } = {}) {
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  if (wanted.has("token")) {
-    signOut();
-    session.token = wanted.get("token");
-    display();
-    wanted.delete("token");
-    history.replaceState(null, "", `#${wanted}`);
-  }
-  if (!session.token) return signOut($("#sign-in-error").textContent);
-  try {
-    // Only an operator's choice of mailboxes changes.
-    if (seen?.operator !== false) seen = await readUsers();
-  } catch (error) {
-    if (error.status !== 401) drawState("Disconnected");
-    if (!mailbox) return;
-  }
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const user = (seen.operator && (asked.get("user") || mailbox?.user)) || seen.users[0];
-  if (!user) {
-    drawState("Connecting");
-    return display("nobody");
-  }
-  view = VIEWS.has(asked.get("view")) ? asked.get("view") : "inbox";
-  display("tabs", "context", view);
-  drawUsers(seen, user);
-  for (const tab of $("#tabs").children) {
-    tab.href = address(user, tab.dataset.view);
-    tab.ariaCurrent = tab.dataset.view === view ? "page" : null;
-  }
-  const other = user !== mailbox?.user;
-  if (other) {
-    mailbox = new Mailbox(user, draw);
-    listen();
-  }
-  readStatus(other || type === "hashchange");
-  draw();
+function askToken(reason) {
+  reset("sign-in");
+  if (reason) $("#sign-in-error").textContent = `${reason}.`;
+  $("#token").focus();
 }
 
-session.onRefused = () => signOut("That token is wrong or has expired.");
+async function enter(token) {
+  if (await signIn(token)) {
+    $("#sign-in-error").textContent = "";
+    reset();
+  }
+  route();
+}
+
+async function route() {
+  const wanted = asked();
+  if (wanted.has("token")) {
+    const token = wanted.get("token");
+    wanted.delete("token");
+    history.replaceState(null, "", `#${wanted}`);
+    return enter(token);
+  }
+  if (!session.token) return askToken();
+  outbox.send();
+  if (seen) show();
+  // Only an operator's choice of mailboxes changes.
+  if (seen?.operator === false) return;
+  const token = session.token;
+  const found = await readUsers().catch((error) => void (shown || error.status === 401 || drawTrouble(error.message, "Trying again…")));
+  if (found && token === session.token && !asked().has("token")) show((seen = found));
+}
+
+function show() {
+  const user = (seen.operator && (asked().get("user") || shown?.mailbox.user)) || seen.users[0];
+  if (!user) {
+    drawTrouble(null);
+    return display("nobody");
+  }
+  const view = VIEWS.has(asked().get("view")) ? asked().get("view") : "inbox";
+  const { part, wants } = VIEWS.get(view);
+  // Each entry of the history names its mailbox, or Back could not tell which it was.
+  if (location.hash !== address(user, view)) history.replaceState(null, "", address(user, view));
+  drawUsers(seen, user);
+  const before = shown;
+  if (user === before?.mailbox.user && view === before.view) return;
+
+  if (before) scrolls.set(address(before.mailbox.user, before.view), scrollY);
+  shown = { ...visit(user), view, operator: seen.operator };
+  display("tabs", "to-account", "context", part);
+  for (const link of $$("a[data-view]")) {
+    link.href = address(user, link.dataset.view);
+    link.ariaCurrent = link.dataset.view === (link.closest("#tabs") ? part : view) ? "page" : null;
+  }
+  shown.mailbox.wants = wants;
+  const isOther = user !== before?.mailbox.user;
+  if (isOther) listen();
+  else if (wants) shown.mailbox.refresh();
+  draw({ entering: true, awaitsReading: isOther || Boolean(wants) });
+  scrollTo(0, scrolls.get(address(user, view)) ?? 0);
+}
+
+session.onRefused = (reason) => {
+  session.token = null;
+  askToken(reason);
+};
+outbox.onChange = () => shown?.mailbox.settle();
+account.onForgotten = (user) => {
+  history.replaceState(null, "", address(seen.users.find((other) => other !== user) ?? user, "inbox"));
+  shown = null;
+  visited.delete(user);
+  route();
+};
+
+history.scrollRestoration = "manual";
 setInterval(() => session.token && !document.hidden && route(), POLL_MS);
-addEventListener("storage", () => session.token || signOut());
 addEventListener("hashchange", route);
-addEventListener("resize", () => draw());
+addEventListener("storage", ({ key, oldValue, newValue }) => {
+  // Another tab has signed in or out.
+  if (key !== "inboxrank-token" || oldValue === newValue) return;
+  reset();
+  route();
+});
+addEventListener("resize", () => shown?.view === "insights" && draw());
 document.addEventListener("visibilitychange", listen);
 
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input, select, dialog");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "?") $("#keys").showModal();
-  else if (mailbox && view === "inbox" && inboxKey(event)) event.preventDefault();
+  else if (shown && event.key.toLowerCase() === "u" && !event.repeat) shown.actions.undo();
+  else if (shown && !$("#inbox").hidden && inboxKey(event)) event.preventDefault();
 });
 
 $("#sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  const pasted = $("#token").value.trim();
-  const [, inLink] = pasted.split("#token=");
-  session.token = (inLink ? decodeURIComponent(inLink) : pasted).replace(/[^!-~]/g, "?");
-  event.target.reset();
-  route();
+  enter(typedToken());
 });
+let isPicking = false;
+$("#users").addEventListener("pointerdown", () => (isPicking = true));
 $("#users").addEventListener("change", ({ target }) => {
-  location.hash = address(target.value);
-  target.blur();
+  location.hash = address(target.value, shown.view);
+  // After a click, J and K are for the list. Someone who came by keyboard may not be finished.
+  if (isPicking) target.blur();
+  isPicking = false;
 });
 $("#find-user").addEventListener("input", () => route());
-$("#sign-out").addEventListener("click", () => {
-  session.token = null;
-  location.replace(location.pathname);
-});
 $("#help").addEventListener("click", () => $("#keys").showModal());
 
 const root = document.documentElement;
@@ -147,6 +192,6 @@ $("#theme").addEventListener("click", () => {
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   localStorage.setItem("inboxrank-theme", (root.dataset.theme = dark ? "light" : "dark"));
 });
-for (const button of $(".tools").children) button.append(icon(button.id));
+for (const node of $$("[data-icon]")) node.prepend(icon(node.dataset.icon));
 
 route();

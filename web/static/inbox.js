@@ -1,115 +1,91 @@
-// The two lists: their order, their movement, and the keys and clicks that steer them.
+// The open, snoozed and done lists: their sections, and when their rows may move.
 
-import { $, el, undoLast } from "./dom.js";
-import { drawItem } from "./item.js";
-import { keyOf } from "./mailbox.js";
+import { Board } from "./board.js";
+import { $, $$, write } from "./dom.js";
+import { sectionsOf } from "./groups.js";
+import { pointer } from "./hold.js";
 
-const KINDS = ["reply", "follow_up"];
-const KEYS = { e: "done", s: "snooze", v: "vip", m: "mute" };
-/** Rows keep still this long after the pointer moves over their buttons. */
-const HOLD_MS = 900;
+const boards = new WeakMap();
+/** What is on screen. */
+export const shown = { mailbox: null, actions: null, place: null, board: null };
 
-const view = $("#inbox");
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
-const itemOf = new WeakMap();
-let mailbox;
-let heldUntil = 0;
-let later;
-
-const rows = () => [...view.querySelectorAll(".item")];
-const currentRow = () => document.activeElement.closest(".item");
-
-export function drawInbox(shown, { byUser = false } = {}) {
-  clearTimeout(later);
-  if (shown !== mailbox) {
-    for (const row of rows()) row.remove();
-  } else if (!byUser && Date.now() < heldUntil) {
-    later = setTimeout(drawInbox, heldUntil - Date.now(), shown);
-    return;
-  }
-  mailbox = shown;
-  if (byUser) heldUntil = 0;
-
-  const before = rows();
-  const tops = new Map(before.map((row) => [row, row.getBoundingClientRect().top]));
-  const [focused, focusedRow] = [document.activeElement, currentRow()];
-  KINDS.forEach(drawKind);
-  if (focusedRow && !currentRow()) {
-    const place = before.indexOf(focusedRow);
-    const heirs = [focused, ...before.slice(place), ...before.slice(0, place).reverse()];
-    heirs.find((node) => node.isConnected)?.focus({ preventScroll: true });
-  }
-  if (before.length && !calm.matches) animate(tops);
-
-  $("#more").hidden = !mailbox.below;
-  $("#more").textContent = mailbox.showAll ? "Show only the top" : `Show ${mailbox.below} lower-ranked`;
+function boardOf(mailbox, place) {
+  if (!boards.has(mailbox)) boards.set(mailbox, {});
+  return (boards.get(mailbox)[place] ??= new Board());
 }
 
-function drawKind(kind) {
-  const section = $(`#${kind}`);
-  const list = $("ol", section);
-  const items = mailbox.items(kind);
-  const loading = mailbox.ranking === undefined;
-  const wanted = new Set(items.map(keyOf));
-  const kept = new Map([...list.children].map((row) => [keyOf(itemOf.get(row)), row]));
-  for (const [key, row] of kept) if (!wanted.has(key)) row.remove();
-  items.forEach((item, place) => {
-    const row = kept.get(keyOf(item)) ?? el("li", { class: "item", tabindex: -1 });
-    itemOf.set(row, item);
-    drawItem(row, item, mailbox);
-    if (list.children[place] !== row) list.insertBefore(row, list.children[place] ?? null);
-  });
-  list.classList.toggle("loading", loading);
-  list.hidden = !loading && !items.length;
-  $(".empty", section).hidden = !list.hidden;
-  $(".count", section).textContent = items.length || "";
+/** A selection holds the rows, unless the user has just closed it and there was none to go on to. */
+function isHeld({ isEmpty, selected }) {
+  return !isEmpty && (pointer.holds || Boolean($("dialog[open]")) || Boolean(selected && !selected.leftBy));
 }
 
-function animate(tops) {
-  const all = rows();
-  for (const row of all) for (const running of row.getAnimations()) if (running.id) running.cancel();
-  const now = all.map((row) => row.getBoundingClientRect().top);
-  all.forEach((row, place) => {
-    const top = tops.get(row);
-    if (top === undefined) {
-      row.animate({ backgroundColor: ["var(--wash)", "var(--card)"] }, 1800);
-    } else if (Math.abs(top - now[place]) > 1) {
-      const slide = { translate: [`0 ${top - now[place]}px`, "0 0"] };
-      row.animate(slide, { id: "slide", duration: 320, easing: "ease-out" });
+export function drawInbox({ mailbox, actions, view: place }, cause = {}) {
+  const board = boardOf(mailbox, place);
+  const entering = board !== shown.board || cause.entering;
+  Object.assign(shown, { mailbox, actions, place, board });
+  if (entering) $("#filter").value = board.filter;
+
+  const sections = sectionsOf(mailbox, place, board.filter);
+  const isMissing = cause.reveal && !board.rowOf(cause.reveal);
+  // A list that was only remembered is not worth holding until it has been read again.
+  const isFirstReading = board.awaitsReading && cause.read;
+  if (entering || cause.read || cause.byUser) board.awaitsReading = cause.awaitsReading;
+  const move = Boolean(entering || isFirstReading || cause.move || isMissing || !$("#instead").hidden || !isHeld(board));
+  board.draw(sections, move, (row, item) => row.update(item, mailbox.now, actions, move));
+  drawSections(sections, move || cause.byUser);
+
+  write($("#fresh"), board.differs || board.fresh ? (board.fresh ? `${board.fresh} new` : "Tidy up") : "");
+  $("#fresh").classList.toggle("primary", board.fresh > 0);
+  $("#undo").ariaDisabled = !actions.canUndo();
+  if (cause.reveal) focus(board.rowOf(cause.reveal));
+  else if (cause.move) board.selected?.node.scrollIntoView({ block: "nearest" });
+}
+
+export const redraw = (cause) => shown.mailbox?.onChange(cause);
+
+export function focus(row) {
+  row?.node.focus({ preventScroll: true });
+  row?.node.scrollIntoView({ block: "nearest" });
+}
+
+/** What stands in for the sections when they have nothing to say. */
+function instead(sections) {
+  const { mailbox, place, board } = shown;
+  const told = place === "inbox" ? mailbox.ranking : mailbox.shelved;
+  const why = mailbox.lost ?? mailbox.unreadable;
+  if (told === undefined) return why ? ["This cannot be shown now", `${why}. Trying again…`] : ["Loading…", ""];
+  if (told === null) return ["No mail yet", "It appears here as soon as it arrives."];
+  const isBare = board.isEmpty && sections.every(({ total }) => !total);
+  return board.filter && isBare ? ["Nothing matches", `No name or subject here has “${board.filter}”.`] : null;
+}
+
+function drawSections(sections, mayResize) {
+  const { board, place } = shown;
+  const message = instead(sections);
+  $("#board").dataset.place = place;
+  $("#instead").hidden = !message;
+  if (message) [$("#instead strong").textContent, $("#instead span").textContent] = message;
+
+  for (const node of $$("#board section")) {
+    const section = !message && sections.find(({ id }) => id === node.id);
+    const empty = $(".empty", node);
+    if (!section) {
+      node.hidden = true;
+      continue;
     }
-  });
+    write($("h2 .count", node), section.total && section.total.toLocaleString());
+    if (mayResize) node.hidden = !section.total && $(".groups", node).hidden && Boolean(board.filter || !empty);
+    if (mayResize && empty) empty.hidden = section.total > 0 || Boolean(board.filter);
+    empty?.classList.toggle("outdated", section.total > 0);
+    if (node.id === "rest") drawFold(section);
+  }
 }
 
-function step(by) {
-  const all = rows();
-  const next = all[currentRow() ? all.indexOf(currentRow()) + by : 0];
-  next?.focus({ preventScroll: true });
-  next?.scrollIntoView({ block: "nearest" });
+function drawFold({ groups }) {
+  const isOpen = Boolean(shown.board.unfolded || shown.board.filter);
+  const parts = groups.filter(({ total }) => total).map(({ title, total }) => `${title} ${total.toLocaleString()}`);
+  $("#fold").ariaExpanded = isOpen;
+  write($("#rest .summary"), !isOpen && parts.join(" · "));
 }
 
-/** Whether the key meant something. A held key moves, but does not act on item after item. */
-export function inboxKey({ key, repeat }) {
-  const item = itemOf.get(currentRow());
-  key = key.toLowerCase();
-  if (key === "j" || (item && key === "arrowdown")) step(1);
-  else if (key === "k" || (item && key === "arrowup")) step(-1);
-  else if (repeat) return false;
-  else if (key === "a") mailbox.toggleAll();
-  else if (key === "u") undoLast();
-  else if (item && /^[1-5]$/.test(key)) mailbox.label(item, Number(key));
-  else if (item && Object.hasOwn(KEYS, key)) mailbox[KEYS[key]](item);
-  else return false;
-  return true;
-}
-
-view.addEventListener("click", ({ target, detail }) => {
-  const button = target.closest("[data-do]");
-  // The second half of a double click would land on whichever item moved up.
-  if (!button || detail > 1) return;
-  mailbox[button.dataset.do](itemOf.get(button.closest(".item")), Number(button.dataset.level));
-});
-view.addEventListener("pointermove", ({ target, movementX, movementY }) => {
-  if ((movementX || movementY) && target.closest(".actions")) heldUntil = Date.now() + HOLD_MS;
-});
-$("#jump").addEventListener("click", () => $("#follow_up").scrollIntoView());
-$("#more").addEventListener("click", () => mailbox.toggleAll());
+pointer.onRelease = () => redraw();

@@ -3,8 +3,7 @@
 import { svg } from "./dom.js";
 
 const RADIUS = 190;
-const LABEL_ROOM = 125;
-const LABEL_LENGTH = 14;
+const LABEL_ROOM = 135;
 const GAP = 0.9;
 const COLOURS = 8;
 const MOST_ALONE = 12;
@@ -24,11 +23,11 @@ export function groupsOf(contacts) {
 export const colour = (place) => `var(--series-${place % COLOURS})`;
 
 /** A name alone, unless two in the picture share it. */
-function shortName(address, everybody) {
+function shortName(address, everybody, longest) {
   const local = (other) => other.replace(/@[^@]*$/, "");
   const shared = everybody.some((other) => other !== address && local(other) === local(address));
   const name = shared ? address : local(address);
-  return name.length > LABEL_LENGTH ? `${name.slice(0, LABEL_LENGTH - 1)}…` : name;
+  return name.length > longest ? `${name.slice(0, longest - 1)}…` : name;
 }
 
 function layOut(groups) {
@@ -61,7 +60,7 @@ function curve({ source, target, messages }, spots, most) {
   return svg("path", { class: "link", d, style });
 }
 
-export function drawNetwork(user, { contacts, links: allLinks }) {
+export function drawNetwork(user, { contacts, links: allLinks }, longestName) {
   const groups = groupsOf(contacts);
   const clusters = groups.filter((group) => group.clustered);
   const { spots, slot } = layOut(groups);
@@ -91,7 +90,7 @@ export function drawNetwork(user, { contacts, links: allLinks }) {
         transform: `rotate(${left ? 180 : 0})`,
         "text-anchor": left ? "end" : "start",
         class: contacts.indexOf(contact) < 5 ? "leading" : "",
-      }, shortName(contact.contact, [...spots.keys()])));
+      }, shortName(contact.contact, [...spots.keys()], longestName)));
   };
 
   const half = RADIUS + LABEL_ROOM;
