@@ -25,15 +25,13 @@ GROUPS = [
     if group != "arrival"
 ]
 
-ARRIVAL = Shape(hidden=16, decay=1e-2, hidden_decay=5e-3)
-WAITING = Shape(hidden=12, decay=3e-3, hidden_decay=1.5e-2, steps=80)
+ARRIVAL = Shape(hidden=16, decay=5e-3, hidden_decay=3e-3)
+WAITING = Shape(hidden=12, decay=1e-3, hidden_decay=5e-3, steps=100)
 FOLLOW_UP = Shape(decay=1e-3)
 NEGATIVES_KEPT = 1 / 3
 HEADERS_ONLY_SHARE = 0.15
-BACKLOG_WEIGHT = 0.7
-PROBABILITY_WEIGHT = 3.0
-SHARPNESS = 1.5
-"""How much more decisive the choice of the next answer is than the chance of any answer."""
+BACKLOG_WEIGHT = 1.2
+PROBABILITY_WEIGHT = 1.5
 LEAST_ANSWERS = 20
 
 
@@ -155,8 +153,8 @@ def _waiting_stage(
     def loss(outputs: Floats) -> tuple[float, Floats]:
         log_odds = values[:, place] + outputs[:, 0]
         chance = log_loss(log_odds, labels, weights)
-        order = list_loss(SHARPNESS * log_odds, starts, targets)
-        return chance[0] + order[0], (chance[1] + SHARPNESS * order[1])[:, None]
+        order = list_loss(log_odds, starts, targets)
+        return chance[0] + order[0], (chance[1] + order[1])[:, None]
 
     return fit(names, values[:, columns_of(waiting.FEATURES, names)], loss, WAITING)
 

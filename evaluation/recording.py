@@ -61,7 +61,7 @@ class _Recorder(Scorer):
             values = [feature.compute(context) for feature in arrival.FEATURES]
             recording.arrivals[index] = np.array(values, np.float64)
             recording.tokens[index] = context.tokens
-            recording.adjustments[index] = adjustment(context.mail, wording)
+            recording.adjustments[index] = adjustment(context, wording)
         return 0.0, []
 
     def sent(self, context: Context) -> Scored:

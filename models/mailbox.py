@@ -207,13 +207,16 @@ class Mailbox:
                 self._take_mail(mail, time)
             case Action():
                 # A snooze is as long as it says, even if its own time was not believed.
-                until = event.until and time + (event.until - event.time).total_seconds()
-                self._mark(message_key(event.id), Mark(time, event.action, until or 0, event.kind))
+                lasts = (
+                    event.until - event.time if event.until and event.action == "snoozed" else None
+                )
+                until = 0.0 if lasts is None else time + lasts.total_seconds()
+                self._mark(message_key(event.id), Mark(time, event.action, until, event.kind))
                 self.history.acted(time)
             case Label():
                 self._clock.took_label(self.history.activity.labels)
                 self.history.acted(time, labelled=True)
-                self._mark(message_key(event.id), Mark(time, "label", event.level))
+                self._mark(message_key(event.id), Mark(time, "label", float(event.level)))
             case Rule():
                 self.rules.set(event.sender, event.rule, time)
                 self._upkeep.apply_rules()
@@ -270,6 +273,7 @@ class Mailbox:
             people.note_name(author, filed.name, senders.trust_in(contact, people))
         self.graph.add(author, new.recipients or [people.me], filed.time)
         self._settle_all(changed, new)
+        self._upkeep.apply_contacts([contact])
 
     def _take_sent(self, new: Draft, late: bool) -> None:
         filed, people = new.filed, self.people
@@ -280,12 +284,13 @@ class Mailbox:
         changed = self.conversations.file(new.subject, filed, key_of(people.person(filed.address)))
         if not late:
             self._measure(changed)
-        self.history.sent(filed, counted)
-        for person in counted[:3]:
-            people.note_name(person, self.history.contact(person).name, trust=2)
+        contacts = self.history.sent(filed, counted)
+        for contact in contacts[:3]:
+            people.note_name(contact.address, contact.name, trust=2)
         if others:
             self.graph.add(people.me, others, filed.time)
         self._settle_all(changed, new)
+        self._upkeep.apply_contacts(contacts)
         if filed.is_forward and (passed_on := self.conversations.forwarded(new.subject, filed)):
             self._mark(passed_on, Mark(filed.time, "forwarded"))
 
@@ -330,9 +335,7 @@ class Mailbox:
         self.conversations.save(subject)
         if revised:
             self._clock.took_lesson()
-        for contact in revised:
-            if contact.rated:
-                self._upkeep.apply_rating(contact)
+            self._upkeep.apply_contacts(revised)
 
     def _catch_up(self, filed: Filed, late: bool) -> None:
         """Score again what was scored before its history came. It grows rarer as history grows."""

@@ -66,7 +66,9 @@ def is_automatic(mail: Mail, own: bool, conversations: Conversations) -> bool:
         sender = key_of(canonical(reading.author))
         about = conversations.under(digest(reading.receipt_for))
         return bool(reading.ancestors) or any(m.own and sender in m.to + m.cc for m in about)
-    return meaning.category == "automatic" and meaning.request < SURE
+    # By its words alone, only an answer or a program's mail is left out: a mistake would lose mail.
+    answers = reading.says_re or reading.ancestors or reading.generated
+    return meaning.category == "automatic" and bool(answers) and meaning.request < SURE
 
 
 def draft(mail: Mail, time: float, own: bool, people: People, correspondent: bool) -> Draft:
@@ -127,7 +129,9 @@ def _describe_source(filed: Filed, mail: Mail, people: People, correspondent: bo
 
 def _sort(filed: Filed, meaning: Meaning, correspondent: bool) -> Category:
     """A form's enquiry, and mail from a correspondent, are a person's unless plainly not."""
-    if meaning.category in ("person", "automatic"):
+    if meaning.category == "automatic":
+        return "notice"
+    if meaning.category == "person":
         return "bulk" if filed.bulk and filed.listed and not correspondent else "person"
     personal = correspondent or filed.via not in ("", FORGED)
     if personal and not (filed.generated or filed.bulk) and meaning.human > 0.05:

@@ -1,7 +1,7 @@
 """The open items. Every list needs all of them, so they are packed into few pages."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +56,8 @@ class Numbers(NamedTuple):
     """The key of the person."""
     known: float
     """Whether the user has written to them."""
+    wrote_since: float
+    heard_since: float
 
     def pack(self) -> bytes:
         return _LAYOUT.pack(*self)
@@ -85,6 +87,8 @@ class Columns(NamedTuple):
     rated_level: Floats
     contact: Floats
     known: Floats
+    wrote_since: Floats
+    heard_since: Floats
 
 
 _LAYOUT = struct.Struct(f"<{len(Numbers._fields)}d")
@@ -140,6 +144,11 @@ class Items:
     def get(self, key: int) -> Item | None:
         number = self._place.get(key)
         return None if number is None else self._shelves[number][key]
+
+    def with_contacts(self, keys: Container[int]) -> list[tuple[int, Item]]:
+        return [
+            pair for shelf in self._shelves for pair in shelf.items() if pair[1].contact in keys
+        ]
 
     def is_held_by(self, message: int) -> bool:
         return message & ~1 in self._place or message | 1 in self._place

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from ..contract.events import Profile
 from ..mail.addresses import canonical, domain_of, organisation_of, plain
 from ..mail.words import digest, words_of
+from ..meaning.lookalikes import resembles
 from ..tables.pages import Pages
 from ..tables.rows import Namesake, Owner
 from ..tables.table import Layout, Single, Table
@@ -130,7 +131,8 @@ class People:
         namesake, merged = self.namesake(name), self.owner.merged
         if namesake is None or (main := self.person(namesake.address)) in (address, self.me):
             return False
-        if main != answering and not all(self._spells(one, name) for one in (address, main)):
+        answers_for_them = main == answering and not resembles(address, main)
+        if not answers_for_them and not all(self._spells(one, name) for one in (address, main)):
             return False
         self.owner.merged = dict([*merged.items(), (address, main)][-MAX_MERGED:])
         self._save()

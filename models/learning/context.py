@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log, log1p
+from math import log1p
 
 from ..inbox.conversations import Thread
 from ..inbox.people import People
@@ -77,13 +77,17 @@ class Context:
         self.base = (answers + 20 * USUAL_RATE) / (messages + 20)
         self.base_logit = logit(self.base)
         self.sender_answers, self.sender_settled = self.hindsight.rate(contact.outcomes)
+        self.sender_rate = self._sender_rate()
 
     def sender_lift(self) -> float:
+        return logit(self.sender_rate) - self.base_logit
+
+    def _sender_rate(self) -> float:
         answers, messages = self.sender_answers, self.sender_settled
         heard = self.contact.heard[-3:]
         if answers and heard and self.contact.answered_at >= heard[0]:
             messages = min(messages, answers * (1 + IGNORED_PER_ANSWER))
-        return self._lift(answers, messages, 4)
+        return (answers + 4 * self.base) / (messages + 4)
 
     def domain_lift(self) -> float:
         return self._lift(*self.hindsight.rate(self.domain.outcomes), 8)
@@ -94,7 +98,7 @@ class Context:
     def _lift(self, answers: float, messages: float, doubt: float) -> float:
         """How far a rate is from the user's own, in log-odds."""
         rate = (answers + doubt * self.base) / (messages + doubt)
-        return log(rate / (1 - rate)) - self.base_logit
+        return logit(rate) - self.base_logit
 
     @cached_property
     def signals(self) -> Sequence[float]:

@@ -89,14 +89,14 @@ class History:
         _note(contact, contact.heard, filed)
         return self.revise(filed, UNSEEN, SEEN, contact)
 
-    def sent(self, filed: Filed, recipients: list[str]) -> None:
+    def sent(self, filed: Filed, recipients: list[str]) -> list[Contact]:
         activity = self.activity
         activity.sent += 1
         insort(activity.sent_times, int(filed.time))
         del activity.sent_times[:-SENT_TIMES_KEPT]
         self.acted(filed.time)
-        for place, person in enumerate(recipients):
-            contact = self.contact(person)
+        contacts = [self.contact(person) for person in recipients]
+        for place, contact in enumerate(contacts):
             contact.sent += 1
             contact.replies += filed.says_re and not place
             _note(contact, contact.wrote, filed)
@@ -106,6 +106,7 @@ class History:
             group = self.group(key)
             group.sent += 1
             self._groups.put(key, group)
+        return contacts
 
     def acted(self, time: float, labelled: bool = False) -> None:
         """The user was at their mail."""
@@ -125,7 +126,6 @@ class History:
                 if lesson.answered:
                     self._time_answer(filed, contact, lesson.answered, sign)
                 if lesson.rating is not None:
-                    contact.rated = True
                     contact.ratings += sign
                     contact.rating_sum += sign * lesson.rating
                 contact.dismissals += sign * lesson.dismissed

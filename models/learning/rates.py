@@ -11,7 +11,7 @@ from ..settings import DAY
 from ..tables.rows import Activity
 
 DAYS_KEPT = 16
-FADES = 0.88
+FADES = 0.92
 """Each day with mail fades the earlier ones."""
 DAYS_TO_IGNORE = 2
 AWAY_DAYS = 3

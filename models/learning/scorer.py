@@ -1,10 +1,10 @@
 """Scores a message by the prior, and says why."""
 
 from functools import cache
+from math import copysign
 
 import numpy as np
 
-from ..tables.rows import Filed
 from . import arrival, chasing
 from .context import Context
 from .feature import Feature, named
@@ -12,6 +12,9 @@ from .prior import Floats, Prior
 
 WORTH_TELLING = 0.1
 WORDING_WEIGHT = 1.0
+HABIT_WEIGHT = 5.0
+USUAL_SPREAD = 0.15
+"""The prior knows senders whose rate is this near the user's own. Few in its mail are further."""
 BULK = -2.0
 SET_BY_HAND = {"cold": -3.0, "suspect": -6.0, "calendar": -1.5}
 """Log-odds for kinds of mail that our public corpora do not have."""
@@ -31,9 +34,12 @@ class Scorer:
         """Whether the user will answer. `wording` is what their own word counts say."""
         values = [feature.compute(context) for feature in self._arrival]
         x, outputs, slopes = self.prior.arrival.net.run(np.array(values, np.float64))
-        score = outputs.item() + adjustment(context.mail, wording)
+        score = outputs.item() + adjustment(context, wording)
         raised = score > context.base_logit
         reasons = _reasons(self._arrival, context, values, x * slopes, raised)
+        habit = _habit(context)
+        if habit and (record := arrival.record(context, habit > 0)) and record not in reasons:
+            reasons.insert(0, record)
         if abs(wording) > 0.4 and (wording > 0) == raised:
             reasons.insert(2, f"You {'often' if raised else 'seldom'} answer mail worded like this")
         return score, reasons[:3]
@@ -45,10 +51,18 @@ class Scorer:
         return outputs.item(), _reasons(self._chasing, context, values, x * slopes, True)
 
 
-def adjustment(mail: Filed, wording: float) -> float:
+def adjustment(context: Context, wording: float) -> float:
     """The log-odds that are added to the prior's."""
+    mail = context.mail
     declared = BULK if mail.bulk or mail.generated else 0.0
-    return min(declared, SET_BY_HAND.get(mail.category, 0.0)) + WORDING_WEIGHT * wording
+    kind = min(declared, SET_BY_HAND.get(mail.category, 0.0))
+    return kind + _habit(context) + WORDING_WEIGHT * wording
+
+
+def _habit(context: Context) -> float:
+    """A sender whom the user nearly always answers, or never, though they answer much else."""
+    apart = context.sender_rate - context.base
+    return HABIT_WEIGHT * copysign(max(0.0, abs(apart) - USUAL_SPREAD), apart)
 
 
 @cache

@@ -68,15 +68,6 @@ class Appraiser:
         chance = one.chance / 100
         if one.kind == "reply" and not (holder.own or holder.certain or holder.role == "bounce"):
             chance *= DISMISSAL ** max(0, contact.dismissals - contact.answers // 2)
-            if not (
-                contact.sent
-                or contact.rating_sum > 0
-                or holder.role
-                or holder.discussion
-                or self._people.is_insider(one.address)
-            ):
-                # Someone who keeps writing, and is never answered, is not waiting for an answer.
-                chance *= 0.5 if contact.received - len(thread) >= UNANSWERED_SENDER else 1
         need = one.need if chance >= 0.5 else None
         waits = self._settings.follow_up_days * DAY if holder.own and one.kind == "follow_up" else 0
         svm_level, rated_level = self._levels(holder, contact, score)
@@ -88,9 +79,8 @@ class Appraiser:
             ends=holder.errand.ends if need and holder.errand else 0,
             due=self._end_of(one.due) if need and one.due else 0,
             need=need is not None,
-            owed=chance * _weight(one, contact, self._people),
+            owed=chance * _weight(one, thread, contact, self._people),
             score=score,
-            rating=rating_of(contact),
             messages=len(one.members),
             delay=(contact.delays - contact.answers * history.delay) / (contact.answers + 3),
             has_text=bool(holder.cues and holder.cues.length) or holder.certain,
@@ -102,7 +92,7 @@ class Appraiser:
             svm_level=svm_level,
             rated_level=rated_level,
             contact=key_of(contact.address),
-            known=contact.sent > 0,
+            **_of_contact(contact, newest.time),
         )
         fresh = (excerpts or {}).get("promise" if need == "promise" else "request")
         excerpt = (
@@ -127,7 +117,7 @@ class Appraiser:
             "link": holder.link,
         }
         return Item(
-            numbers.pack(), subject, newest.key, address, _encode(face), reasons or [],
+            numbers.pack(), subject, newest.key, key_of(contact.address), address, _encode(face), reasons or [],
             doubt or headline(one, need), excerpt or None, via,
         )  # fmt: skip
 
@@ -135,11 +125,9 @@ class Appraiser:
         numbers = numbers_of(item)._replace(rule=self._rule(item.address, item.via))
         return replace(item, numbers=numbers.pack())
 
-    def rerated(self, item: Item, contact: Contact) -> Item:
+    def recontacted(self, item: Item, contact: Contact) -> Item:
         numbers = numbers_of(item)
-        if numbers.contact != key_of(contact.address):
-            return item
-        return replace(item, numbers=numbers._replace(rating=rating_of(contact)).pack())
+        return replace(item, numbers=numbers._replace(**_of_contact(contact, numbers.time)).pack())
 
     def _score(self, filed: Filed, thread: Thread) -> list[str]:
         """A message keeps its first score, so that an undo puts its item back as it was."""
@@ -180,10 +168,22 @@ class Appraiser:
         return datetime.combine(day, time(), self._people.zone or UTC).timestamp()
 
 
-def _weight(one: Obligation, contact: Contact, people: People) -> float:
+def _of_contact(contact: Contact, time: float) -> dict[str, float]:
+    """The numbers of an item that follow its contact's record."""
+    return {
+        "rating": rating_of(contact),
+        "known": contact.sent > 0,
+        "wrote_since": bool(contact.wrote) and contact.wrote[-1] > time,
+        "heard_since": bool(contact.heard) and contact.heard[-1] > time,
+    }
+
+
+def _weight(one: Obligation, thread: Thread, contact: Contact, people: People) -> float:
     """Who asks: someone whom the user writes to counts for more than a stranger or a program."""
-    if one.holder.own or one.holder.certain or contact.sent:
+    holder = one.holder
+    if holder.own or holder.certain or contact.sent or contact.rating_sum > 0:
         return 1.0
-    if people.is_insider(one.address) and not one.holder.via:
+    if people.is_insider(one.address) and not holder.via:
         return 0.95
-    return 0.9
+    keeps_writing = not holder.role and contact.received - len(thread) >= UNANSWERED_SENDER
+    return 0.4 if keeps_writing else 0.9

@@ -7,6 +7,7 @@ from ..inbox.conversations import Conversations, Thread
 from ..inbox.filing import Draft
 from ..inbox.items import Items, item_key, numbers_of
 from ..inbox.obligations import Account
+from ..inbox.people import key_of
 from ..inbox.rules import Rules
 from ..settings import Settings
 from ..tables.rows import Contact, Head
@@ -52,15 +53,15 @@ class Upkeep:
         for key, item in self._items:
             self._items.put(key, self._appraiser.reruled(item))
 
-    def apply_rating(self, contact: Contact) -> None:
-        for key, item in self._items:
-            self._items.put(key, self._appraiser.rerated(item, contact))
+    def apply_contacts(self, contacts: list[Contact]) -> None:
+        by_key = {key_of(contact.address): contact for contact in contacts}
+        for key, item in self._items.with_contacts(by_key):
+            self._items.put(key, self._appraiser.recontacted(item, by_key[item.contact]))
 
     def subjects_with(self, contact: int, since: float) -> list[int]:
         """Where a contact's items of after a time are filed."""
-        numbered = ((item, numbers_of(item)) for item in self._items.all())
-        found = {item.subject for item, n in numbered if n.contact == contact and n.time > since}
-        return sorted(found)
+        items = (item for _, item in self._items.with_contacts({contact}))
+        return sorted({item.subject for item in items if numbers_of(item).time > since})
 
 
 def threads_of(

@@ -82,6 +82,10 @@ FEATURES: list[Feature[Waiting]] = [
       lowers="You have answered newer mail since"),
     F("passed over", "from_last_answered", lambda w: np.log1p(np.minimum(w.apart, FAR))),
     F("passed over", "after_last_answered", lambda w: w.after_answered),
+    F("passed over", "wrote_since", lambda w: w.of.wrote_since,
+      lowers="You have written to them since"),
+    F("passed over", "heard_since", lambda w: w.of.heard_since),
+    F("text", "owed", lambda w: w.of.owed),
     F("mosr", "mosr_score", Waiting.mosr_scores),
 ]
 # fmt: on

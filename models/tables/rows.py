@@ -90,8 +90,6 @@ class Contact(Row):
     answered_at: int = 0
     chases: int = 0
     pitched: bool = False
-    rated: bool = False
-    """They have had a rating, even if it was taken back."""
     ratings: int = 0
     rating_sum: float = 0.0
     """Log-odds given by labels, stars and junking."""
@@ -270,6 +268,7 @@ class Item(Row):
     """`Numbers`, as float64."""
     subject: int
     newest: int
+    contact: int
     address: str
     face: bytes
     """The fields of the published item that only an event can change, as JSON."""

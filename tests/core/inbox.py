@@ -11,6 +11,10 @@ from inboxrank.models.settings import Settings
 ANA, RAJ, LEE, KIM = (f"{name}@corp.example" for name in ("ana", "raj", "lee", "kim"))
 START = datetime(2025, 3, 3, 9, tzinfo=UTC)
 NOW = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
+ASKS = "Could you send me the figures for March?"
+PROMISES = "I will send you the figures on Friday."
+THANKS = "Great, thanks!"
+NEWS = "The office was very quiet this week."
 RANKERS = ["adaptive", "mosr", "svm", "newest"]
 
 
@@ -43,6 +47,10 @@ class Inbox:
         subject, sender = self.subjects[id_]
         return self.send(sender, f"Re: {subject}", in_reply_to=id_, **fields)
 
+    def answer(self, id_, sender=RAJ, **fields):
+        """Somebody else's reply."""
+        return self.receive(sender, f"Re: {self.subjects[id_][0]}", in_reply_to=id_, **fields)
+
     def act(self, id_, action, **fields):
         self.event("action", id=id_, action=action, **fields)
 
@@ -59,6 +67,9 @@ class Inbox:
 
     def listed(self, kind="reply"):
         return [item.id for item in self.items(kind)]
+
+    def needs(self, kind="reply"):
+        return {item.id: item.need for item in self.items(kind) if item.need}
 
     def item(self, id_):
         return next(item for item in self.box.ranking().items if item.id == id_)

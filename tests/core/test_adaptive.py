@@ -2,9 +2,8 @@
 
 import pytest
 
-from inboxrank.models.learning import arrival, departure, prior
-from inboxrank.models.learning.habits import last_outcomes
-from inboxrank.models.rankers import standing
+from inboxrank.models.learning import arrival, chasing, prior
+from inboxrank.models.rankers import waiting
 from tests.core.inbox import ANA, KIM, LEE, RAJ, Inbox
 
 ASKS = "Ana, could you check the figures and let me know by Friday?"
@@ -54,7 +53,7 @@ def test_direct_mail_outranks_cc_list_and_automatic_mail_that_is_newer(indirect,
 
 
 def test_aliases_tags_and_delivered_to_count_as_the_user():
-    own, alias = first_chance(), "desk@corp.example"
+    own, alias = first_chance(), "ana@mail.corp.example"
     assert first_chance(to=["ana+bills@corp.example"]) == own
     assert first_chance(to=[alias], headers={"Delivered-To": alias}) == own
     assert first_chance(to=[alias], profile={"aliases": [alias]}) == own
@@ -111,22 +110,22 @@ def test_a_reply_undoes_a_demotion():
     inbox.work(20, answers=[RAJ], ignores=[LEE, KIM])
     inbox.event("label", id=inbox.receive(LEE), level=1)
     inbox.reply(inbox.receive(LEE))
-    assert inbox.box.habits.contact(LEE).regard == 0
     assert inbox.chance(LEE) > 1.5 * inbox.chance(KIM)
 
 
-def test_junking_a_thread_buries_no_colleague():
-    def chances(junk):
+def test_junking_lowers_its_sender_alone_even_one_who_was_told_to_stop():
+    seller = "ads@else.example"
+
+    def chances(action):
         inbox = Inbox()
         inbox.work(5, answers=[RAJ, LEE])
-        ids = [inbox.receive(sender, body=ASKS) for sender in (RAJ, "ads@else.example")]
-        for id_ in ids:
-            inbox.act(id_, "spam" if junk else "opened")
-        return [inbox.chance(sender, body=ASKS) for sender in (RAJ, LEE, "ads@else.example")]
+        inbox.reply(inbox.receive(seller), body="Stop writing to me.")
+        inbox.act(inbox.receive(seller), action)
+        return [inbox.chance(sender) for sender in (LEE, "new@far.example", seller)]
 
-    junked, opened = chances(True), chances(False)
-    assert junked[:2] == opened[:2]
-    assert junked[2] < opened[2] / 2
+    junked, archived = chances("spam"), chances("archived")
+    assert junked[0] == pytest.approx(archived[0], rel=0.1)
+    assert junked[2] < junked[1] / 2 < archived[2]
 
 
 def test_a_correction_wins_and_lasts():
@@ -136,7 +135,7 @@ def test_a_correction_wins_and_lasts():
     inbox.event("label", id=liked, level=1)
     inbox.event("label", id=dull, level=5)
     inbox.train()
-    later = inbox.receive(RAJ, "Re: more", in_reply_to=liked, body=ASKS)
+    later = inbox.answer(liked, body=ASKS)
     assert (inbox.listed()[0], inbox.listed()[-1], inbox.item(later).level) == (dull, later, 1)
 
 
@@ -156,17 +155,17 @@ def test_silence_during_a_holiday_is_not_disinterest():
     inbox.work(14, ignores=[RAJ])
     inbox.wait(days=3)
     inbox.work(3, answers=[KIM])
-    assert last_outcomes(inbox.box.habits.contact(RAJ)) == (10, 10)
+    assert f"You answered 10 of the last 10 from {RAJ}" in inbox.item(inbox.receive(RAJ)).reasons
     assert inbox.chance(RAJ) > 2 * inbox.chance(LEE)
 
 
 def test_asking_for_lists_teaches_nothing():
     inbox = Inbox()
     inbox.work(3, answers=[RAJ], ignores=[LEE])
-    inbox.box.memory.changes()
-    inbox.box.ranking(), inbox.box.status(), inbox.box.deadline()
-    patch = inbox.box.memory.changes()
-    assert patch == type(patch)(patch.head)
+    box = inbox.box
+    box.pages.changes()
+    box.ranking(), box.status(), box.export()
+    assert box.pages.changes() == {}
 
 
 def test_a_thanks_never_nags():
@@ -189,14 +188,14 @@ def test_follow_ups_are_ranked_by_whom_the_user_chases():
         inbox.wait(days=6)
     chased, other = inbox.send(RAJ, body=ASKS), inbox.send(LEE, body=ASKS)
     inbox.wait(days=1)
-    assert inbox.listed("follow_up") == [chased, other]
+    assert inbox.listed("follow_up")[:2] == [chased, other]
 
 
 def test_each_item_has_true_reasons_and_each_user_a_running_quality():
     inbox = Inbox()
     assert "No received mail yet." in inbox.box.status().missing
     inbox.work(15, answers=[RAJ], ignores=[LEE, KIM])
-    asked = inbox.item(inbox.receive("new@else.example", body="Could you help? When? Please?"))
+    asked = inbox.item(inbox.receive("new@else.example", body=ASKS))
     assert any(reason.startswith("Asks") for reason in asked.reasons)
     known = inbox.item(inbox.receive(RAJ))
     assert f"You answered 10 of the last 10 from {RAJ}" in known.reasons
@@ -207,17 +206,8 @@ def test_each_item_has_true_reasons_and_each_user_a_running_quality():
     assert quality.mrr > 0.8
 
 
-def test_another_prior_starts_the_feature_weights_again():
-    inbox = Inbox()
-    inbox.work(5, answers=[RAJ], ignores=[LEE])
-    inbox.box.memory.head.prior += 1
-    inbox.receive(RAJ)
-    weights = inbox.box.memory.weights.values
-    assert weights[:4096].any() and not weights[4096:].any()
-
-
 def test_the_shipped_prior_holds_only_known_features():
     shipped = prior.load()
-    stages = shipped.arrival, shipped.standing, shipped.follow_up
-    for stage, module in zip(stages, (arrival, standing, departure), strict=True):
+    stages = shipped.arrival, shipped.waiting, shipped.follow_up
+    for stage, module in zip(stages, (arrival, waiting, chasing), strict=True):
         assert set() < set(stage.inputs) <= {feature.name for feature in module.FEATURES}

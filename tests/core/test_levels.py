@@ -39,7 +39,7 @@ def test_an_unlabelled_member_gets_their_teams_level(ranker):
     inbox.wait(days=8)
     high, low = (inbox.receive(team[-1]) for team in teams.values())
     inbox.train()
-    assert [(item.id, item.level) for item in inbox.items()] == [(high, 5), (low, 1)]
+    assert (inbox.item(high).level, inbox.item(low).level, inbox.listed()[-1]) == (5, 1, low)
 
 
 def test_labels_on_one_sender_do_not_set_the_level_of_others():

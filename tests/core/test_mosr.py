@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from inboxrank.models.mail.text import Text
+from inboxrank.models.mail.tokens import conciseness
 from inboxrank.models.rankers.mosr import experts
 from inboxrank.models.rankers.mosr.criteria import Candidate, insider_closeness, outsider_closeness
 from inboxrank.models.settings import DAY, Settings
@@ -30,7 +30,7 @@ def test_closeness():
 
 
 def test_conciseness_is_the_share_of_words_that_are_not_stop_words():
-    assert Text("Send the budget to Raj\n> and this is all a quote").conciseness == approx(3 / 5)
+    assert conciseness(["send", "the", "budget", "to", "raj"]) == approx(3 / 5)
 
 
 def test_the_experts_differ_in_which_end_of_each_kind_comes_first():

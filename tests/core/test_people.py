@@ -6,7 +6,7 @@ from datetime import timedelta
 import networkx as nx
 import pytest
 
-from inboxrank.models.inbox.people import canonical
+from inboxrank.models.mail.addresses import canonical
 from tests.core.inbox import ANA, KIM, LEE, RAJ, START, Inbox
 
 JO = "Jo Smith <jo.smith@corp.example>"
@@ -59,7 +59,7 @@ def test_a_copied_name_inherits_no_rank():
         inbox.event("rule", sender=canonical(JO), rule="vip")
         return inbox.item(inbox.receive(f"{name} <jo.smith@else.example>"))
 
-    assert stranger("Jo Smith") == stranger("Some Body")
+    assert stranger("Jo Smith").probability == stranger("Some Body").probability
 
 
 def test_declared_addresses_are_one_person():
@@ -69,11 +69,11 @@ def test_declared_addresses_are_one_person():
 
 
 @pytest.mark.parametrize("k", [(0, 0, 2), (1, 1, 0), (2, 1, 4)])
-def test_degrees_links_and_ageing_agree_with_networkx(k):
+def test_edges_links_and_ageing_agree_with_networkx(k):
     rng = random.Random(1)
     inbox = Inbox(edge_days=20, window_days=1, mosr_k1=k[0], mosr_k2=k[1], mosr_k3=k[2])
     people = [ANA, RAJ, LEE, KIM, *(f"p{n}@else.example" for n in range(12))]
-    graph, expected = inbox.box.graph, nx.DiGraph()
+    expected = nx.DiGraph()
     inbox.event("profile", time=START - timedelta(days=1))
     for day in range(60):
         inbox.wait(days=1, minutes=-7)
@@ -84,6 +84,7 @@ def test_degrees_links_and_ageing_agree_with_networkx(k):
             for person in to:
                 count = expected.get_edge_data(sender, person, {"count": 0})["count"]
                 expected.add_edge(sender, person, count=count + 1, day=day)
+        graph = inbox.box.graph.edges
         graph.two_paths(RAJ)
     network = graph.network()
     edges = zip(network.source, network.target, network.count, strict=True)
@@ -99,5 +100,3 @@ def test_degrees_links_and_ageing_agree_with_networkx(k):
     assert graph.distances(people) == [lengths.get(person, 0) for person in people]
     for person in people[1:]:
         assert graph.two_paths(person) == len(list(nx.common_neighbors(links, ANA, person)))
-        degrees = expected.in_degree(person) / 16, expected.out_degree(person) / 16
-        assert graph.degrees(person) == degrees

@@ -10,9 +10,9 @@ from inboxrank.models.contract.events import InvalidEvent, encode
 from inboxrank.models.mail.decoding import decode, validate
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
-from inboxrank.models.tables.memory import Memory, Patch
+from inboxrank.models.tables.pages import Pages, unpack
 from inboxrank.sources.company.story import company
-from tests.core.inbox import ANA, KIM, LEE, NOW, RAJ, RANKERS, START, Inbox
+from tests.core.inbox import ANA, ASKS, KIM, LEE, NOW, PROMISES, RAJ, RANKERS, START, THANKS, Inbox
 
 people = st.sampled_from([ANA, RAJ, LEE, KIM, "Jo Smith <jo@else.example>", "x"])
 ids = st.integers(0, 12).map("<{}@x>".format)
@@ -23,11 +23,12 @@ messages = st.fixed_dictionaries(
         "from": people,
         "to": st.lists(people, max_size=3),
         "subject": st.sampled_from(["", "Re:", "Plan", "Re: Plan", "Fw: Plan"]) | st.text(),
-        "body": st.sampled_from(["", "Thanks", "Can you?"]) | st.text(),
+        "body": st.sampled_from(["", THANKS, ASKS, PROMISES]) | st.text(),
         "in_reply_to": st.none() | ids,
     }
 )
 actions = ["opened", "starred", "unstarred", "archived", "deleted", "spam", "done", "snoozed"]
+actions += ["restored", "dismissed", "unrated"]
 others = st.one_of(
     st.builds(dict, type=st.just("action"), id=ids, action=st.sampled_from(actions)),
     st.builds(dict, type=st.just("label"), id=ids, level=st.integers(1, 5)),
@@ -40,31 +41,25 @@ hours = st.sampled_from([0, 0.1, 1, 5, 30, 100, -3, -200, 10_000])
 steps = st.lists(st.tuples(messages | messages | others, hours, st.integers(0, 3)), max_size=40)
 
 
-def stored(patch):
-    return msgspec.msgpack.encode(patch)
-
-
-def restored(box, log):
-    patches = [msgspec.msgpack.decode(blob, type=Patch) for blob in log]
-    return Mailbox(box.user, box.settings, Memory.restore(patches))
+def stored(box):
+    box.pages.changes()
+    return {name: data for name, data in box.pages.stored.items() if data}
 
 
 def check(events, choices, ranker):
     """One mailbox stays in memory. The other is saved, reloaded, asked and sent repeats."""
     steady, shaken = (Mailbox(ANA, Settings(ranker=ranker)) for _ in range(2))
-    log = []
     for index, (event, choice) in enumerate(zip(events, choices, strict=True)):
         assert steady.apply(event, NOW) == shaken.apply(event, NOW)
         if choice == 1:
-            log.append(stored(shaken.memory.changes()))
-            shaken = restored(shaken, log)
+            shaken = Mailbox(ANA, shaken.settings, Pages(stored(shaken)))
         elif choice == 2:
-            shaken.memory.changes()
-            log = [stored(shaken.memory.snapshot())]
-            shaken.ranking()
+            shaken.export()
+            if event.type == "received":
+                shaken.verdict(event)
         elif choice == 3 and events[index // 2].type != "tick":
             assert not shaken.apply(events[index // 2], NOW)
-    assert stored(shaken.memory.snapshot()) == stored(steady.memory.snapshot())
+    assert stored(shaken) == stored(steady)
     assert shaken.ranking() == steady.ranking()
 
 
@@ -86,7 +81,7 @@ def test_the_same_on_a_company_s_mail():
 def test_no_body_text_is_stored():
     inbox = Inbox()
     inbox.reply(inbox.receive(body="Zanzibar, the password is xylophone"), body="Quixotic")
-    state = stored(inbox.box.memory.snapshot()).lower()
+    state = b"".join(bytes(unpack(data)) for data in stored(inbox.box).values()).lower()
     assert RAJ.encode() in state
     assert not any(word in state for word in (b"zanzibar", b"xylophon", b"quixot"))
 
@@ -97,7 +92,7 @@ json_values = st.recursive(
     max_leaves=5,
 )
 fields = """time user id from to cc subject body in_reply_to references headers raw level action
-until sender rule aliases timezone domains job_levels same_person version type"""
+until sender rule aliases timezone domains job_levels same_person version type kind"""
 
 
 @settings(derandomize=True, deadline=None, max_examples=500)

@@ -1,12 +1,13 @@
-"""Repeats, late events, far-off dates and floods."""
+"""Repeats, late events and far-off dates."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from inboxrank.models.graph import personal as graph
-from inboxrank.models.inbox import candidates, clock
-from tests.core.inbox import ANA, LEE, RAJ, START, Inbox
+from inboxrank.models.inbox import repeats
+from inboxrank.models.mail.words import digest
+from inboxrank.models.tables.pages import Pages
+from tests.core.inbox import ASKS, LEE, NOW, RAJ, START, Inbox
 
 
 def test_a_repeat_changes_nothing():
@@ -40,6 +41,7 @@ def test_a_date_far_ahead_does_not_empty_the_windows(years):
 
 def test_a_long_gap_is_believed_once_a_second_event_agrees():
     inbox = Inbox("newest")
+    inbox.time -= timedelta(days=400)
     inbox.receive(RAJ)
     inbox.time += timedelta(days=400)
     after = [inbox.receive(LEE), inbox.receive(RAJ)]
@@ -50,28 +52,39 @@ def test_a_tick_makes_no_user():
     assert not Inbox().event("tick")
 
 
-def test_an_archive_longer_than_the_memory_of_ids_can_be_published_twice(monkeypatch):
-    monkeypatch.setattr(clock, "MAX_SEEN", 40)
+@pytest.mark.parametrize("event", [{"action": "opened"}, {"type_": "label", "level": 3}])
+def test_no_event_moves_the_clock_past_the_real_present(event):
     inbox = Inbox()
-    times = {f"<{n}@x>": START + timedelta(days=n) for n in range(100)}
-    for _ in range(2):
-        for id_, time in times.items():
-            inbox.receive(id=id_, time=time)
-    assert inbox.box.sequence == 100
-    assert len(inbox.box.memory.seen) <= 40
+    inbox.time = datetime.fromtimestamp(NOW - 3_600, UTC)
+    first = inbox.receive(RAJ)
+    inbox.event(**{"type_": "action"} | event, id=first, time=inbox.time + timedelta(days=8))
+    assert inbox.box.clock <= NOW
+    assert {first, inbox.receive(LEE)} == set(inbox.listed())
 
 
-def test_a_flood_displaces_only_itself_and_state_stays_bounded(monkeypatch):
-    monkeypatch.setattr(candidates, "MAX_WAITING", 50)
-    monkeypatch.setattr(graph, "MAX_NODES", 100)
+def test_a_tick_may_say_that_time_has_passed():
     inbox = Inbox()
-    wanted = inbox.receive(RAJ)
-    for n in range(400):
-        inbox.receive("flood@else.example", to=[ANA, f"p{n}@else.example"])
-    memory = inbox.box.memory
-    assert wanted in inbox.listed()
-    assert len(memory.replies) <= 50 and len(memory.nodes) <= 100
-    assert sum(node.senders for node in memory.nodes.values()) == len(memory.edges)
+    inbox.time = datetime.fromtimestamp(NOW - 3_600, UTC)
+    inbox.receive(RAJ)
+    inbox.wait(days=8)
+    assert inbox.listed() == []
+
+
+def test_a_repeated_message_that_was_done_stays_done_long_after():
+    inbox = Inbox()
+    id_ = inbox.receive(body=ASKS)
+    inbox.act(id_, "done")
+    for number in range(21_000):
+        repeats.remember(inbox.box.pages, digest(f"event {number}"))
+    inbox.receive(id=id_, body=ASKS)
+    assert inbox.listed() == []
+
+
+def test_the_ids_that_are_remembered_are_bounded(monkeypatch):
+    monkeypatch.setattr(repeats, "IN_PAGE", 3)
+    pages = Pages()
+    assert all(repeats.remember(pages, digest(str(number))) for number in range(2_000))
+    assert sum(map(len, pages.decoded.values())) == 3 * repeats.WIDTH * len(repeats.PAGES)
 
 
 def test_a_window_closes_only_with_something_new_and_soon_after_a_label():
@@ -81,6 +94,6 @@ def test_a_window_closes_only_with_something_new_and_soon_after_a_label():
     inbox.wait(days=3)
     assert inbox.box.windows == 1
     inbox.event("label", id=id_, level=5)
-    assert inbox.box.deadline() < inbox.box.clock + 60
+    assert inbox.box.listing().deadlines()[0] < inbox.box.clock + 60
     inbox.wait(minutes=1)
     assert inbox.box.windows == 2

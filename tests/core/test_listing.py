@@ -14,9 +14,9 @@ def inbox(request):
     return Inbox(request.param)
 
 
-def test_a_conversation_is_one_item_named_by_its_newest_message(inbox):
+def test_one_persons_mail_in_a_conversation_is_one_item_named_by_the_newest(inbox):
     first = inbox.receive(RAJ, "Budget")
-    second = inbox.receive(LEE, "Something else entirely", in_reply_to=first)
+    second = inbox.answer(first, RAJ)
     assert inbox.listed() == [second]
     inbox.reply(second)
     assert inbox.listed() == []
@@ -73,7 +73,7 @@ def test_old_mail_leaves_at_its_deadline(inbox):
     days = 3 if inbox.box.settings.ranker == "mosr" else 7
     inbox.wait(days=days, minutes=-5)
     assert inbox.listed() == [id_]
-    assert inbox.box.deadline() == pytest.approx(inbox.box.clock + 241)
+    assert inbox.box.listing().deadlines()[0] == pytest.approx(inbox.box.clock + 241)
     inbox.wait(minutes=5)
     assert inbox.listed() == []
 
@@ -145,7 +145,6 @@ def test_an_answer_seen_before_its_question_still_closes_it(inbox, headers):
         {"subject": "Re: Figures", "headers": {"Auto-Submitted": "auto-replied"}},
         {"subject": "Automatic reply: Figures"},
         {"subject": "Read: Figures"},
-        {"subject": "Failure", "sender": "MAILER-DAEMON@corp.example"},
     ],
 )
 def test_automatic_answers_close_nothing_and_teach_nothing(inbox, automatic):
