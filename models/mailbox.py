@@ -291,6 +291,8 @@ class Mailbox:
             self.graph.add(people.me, others, filed.time)
         self._settle_all(changed, new)
         self._upkeep.apply_contacts(contacts)
+        if any(contact.pitched and contact.sent == 1 for contact in contacts):
+            self.review(rescore=True)  # what was taken for a pitch may be owed after all
         if filed.is_forward and (passed_on := self.conversations.forwarded(new.subject, filed)):
             self._mark(passed_on, Mark(filed.time, "forwarded"))
 

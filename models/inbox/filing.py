@@ -8,8 +8,9 @@ from ..mail.addresses import canonical, is_unattended
 from ..mail.reading import Reading
 from ..mail.tokens import conciseness, tokens
 from ..mail.words import digest, words_of
+from ..meaning.actions import action_in
 from ..meaning.understanding import Claim, Meaning, deadline
-from ..tables.rows import FORGED, POSSIBLE, Cues, Filed
+from ..tables.rows import FORGED, LIKELY, POSSIBLE, Cues, Filed
 from . import errands
 from .conversations import Conversations
 from .intake import Mail
@@ -149,6 +150,8 @@ def _read_needs(filed: Filed, mail: Mail, people: People, recipients: list[str])
         if chance < POSSIBLE:
             return 0
         excerpts[name] = " ".join(claim.sentence.split())[:EXCERPT_KEPT]
+        if chance < LIKELY:
+            return 0
         zone = people.zone or reading.event.time.tzinfo or UTC
         today = datetime.fromtimestamp(filed.time, zone).date()
         day = deadline(reading, claim, today, people.owner.timezone)
@@ -159,6 +162,8 @@ def _read_needs(filed: Filed, mail: Mail, people: People, recipients: list[str])
         if not filed.own:
             claim, share = _put_to_user(filed, meaning.requests, people, recipients)
         filed.request, filed.need = round(100 * meaning.request * share), claim.need
+        if filed.request >= LIKELY and (claim.need == "task" or filed.sort == "notice"):
+            filed.action = action_in(claim.sentence)
         filed.due = due("request", claim, filed.request)
     if meaning.promise and filed.sort == "person":
         filed.promise = round(100 * meaning.promise.chance)

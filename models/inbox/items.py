@@ -1,11 +1,12 @@
 """The open items. Every list needs all of them, so they are packed into few pages."""
 
 import struct
-from collections.abc import Container, Iterator
-from typing import NamedTuple
+from collections.abc import Container, Iterator, Sequence
+from typing import Generic, TypeVar
 
 import numpy as np
-from msgspec import msgpack
+from msgspec import Struct, msgpack
+from msgspec.structs import astuple, replace
 from numpy.typing import NDArray
 
 from ..settings import DAY, Settings
@@ -19,89 +20,82 @@ PAGES = tuple(f"items{number}" for number in range(2 * MAX_OPEN // IN_PAGE + 8))
 PAST_DEADLINE = 30 * DAY
 VIP, MUTE = 1, -1
 
+N = TypeVar("N")
 Floats = NDArray[np.float64]
 _decode = msgpack.Decoder(tuple[bool, dict[int, Item]]).decode
 
 
-class Numbers(NamedTuple):
-    """What a list needs of an item in order to place it. Each is also a column of many items."""
+class Numbers(Struct, Generic[N], gc=False):
+    """What a list needs of an item in order to place it. Each is a float, or a column of many."""
 
-    follow_up: float
-    time: float
+    time: N
     """Of its newest message."""
-    shown_at: float
-    ends: float
+    follow_up: N
+    shown_at: N
+    ends: N
     """When an invitation's event starts, or 0."""
-    due: float
+    due: N
     """The end of its deadline's day, or 0."""
-    need: float
-    owed: float
+    need: N
+    owed: N
     """How sure and how weighty the need is, from 0 to 1."""
-    score: float
+    score: N
     """The log-odds on arrival that the user answers or chases it."""
-    rating: float
-    """Log-odds that the user's ratings of the contact add."""
-    messages: float
-    delay: float
-    has_text: float
-    private: float
+    messages: N
+    delay: N
+    has_text: N
+    private: N
     """It did not come through a list where people talk."""
-    starred: float
-    snoozed: float
-    label: float
-    rule: float
-    svm_level: float
-    rated_level: float
-    contact: float
-    """The key of the person."""
-    known: float
+    starred: N
+    snoozed: N
+    label: N
+    rule: N
+    svm_level: N
+    rated_level: N
+    contact: N
+    """The key of the person. The four that follow change with their record."""
+    rating: N
+    """Log-odds that the user's ratings of the contact add."""
+    known: N
     """Whether the user has written to them."""
-    wrote_since: float
-    heard_since: float
-
-    def pack(self) -> bytes:
-        return _LAYOUT.pack(*self)
+    wrote_since: N
+    heard_since: N
 
 
-class Columns(NamedTuple):
-    """`Numbers`, for many items."""
-
-    follow_up: Floats
-    time: Floats
-    shown_at: Floats
-    ends: Floats
-    due: Floats
-    need: Floats
-    owed: Floats
-    score: Floats
-    rating: Floats
-    messages: Floats
-    delay: Floats
-    has_text: Floats
-    private: Floats
-    starred: Floats
-    snoozed: Floats
-    label: Floats
-    rule: Floats
-    svm_level: Floats
-    rated_level: Floats
-    contact: Floats
-    known: Floats
-    wrote_since: Floats
-    heard_since: Floats
+Columns = Numbers[Floats]
+WIDTH = len(Numbers.__struct_fields__)
+_LAYOUT = struct.Struct(f"<{WIDTH}d")
+_TIME, _OF_CONTACT = struct.Struct("<d"), struct.Struct("<4d")
 
 
-_LAYOUT = struct.Struct(f"<{len(Numbers._fields)}d")
+def pack(numbers: Numbers[float]) -> bytes:
+    return _LAYOUT.pack(*astuple(numbers))
 
 
-def numbers_of(item: Item) -> Numbers:
+def numbers_of(item: Item) -> Numbers[float]:
     return Numbers(*_LAYOUT.unpack(item.numbers))
+
+
+def with_numbers(item: Item, **changes: float) -> Item:
+    return replace(item, numbers=pack(replace(numbers_of(item), **changes)))
+
+
+def time_of(item: Item) -> float:
+    return _TIME.unpack_from(item.numbers)[0]
+
+
+def with_contact(item: Item, last_four: Sequence[float]) -> Item:
+    """The item itself, if they are as they were. Every message asks this of its sender's items."""
+    tail = _OF_CONTACT.pack(*last_four)
+    if item.numbers.endswith(tail):
+        return item
+    return replace(item, numbers=item.numbers[: -len(tail)] + tail)
 
 
 def matrix_of(items: list[Item]) -> Floats:
     """A row for each of `Numbers`, and a column for each item."""
     joined = b"".join([item.numbers for item in items])
-    return np.frombuffer(joined, "<f8").reshape(-1, len(Numbers._fields)).T
+    return np.frombuffer(joined, "<f8").reshape(-1, WIDTH).T
 
 
 def item_key(message: int, follow_up: bool) -> int:
@@ -183,7 +177,7 @@ class Items:
     def expire(self, clock: float) -> None:
         if self._place:
             ends = expiry(
-                Columns(*matrix_of(self.all())), self._settings, self._settings.longest_keep
+                Numbers(*matrix_of(self.all())), self._settings, self._settings.longest_keep
             )
             self._drop_where(ends < clock)
 
@@ -191,7 +185,7 @@ class Items:
         """Past the limit, an eighth go: the muted, and those of a crowd, before any other."""
         if len(self._place) <= MAX_OPEN or len(self._place) % 8:
             return
-        of = Columns(*matrix_of(self.all()))
+        of = Numbers(*matrix_of(self.all()))
         for kind in (of.follow_up == 0, of.follow_up == 1):
             if kind.sum() > MAX_OPEN:
                 worth = np.where(kind, _worth(of), np.inf)

@@ -18,7 +18,7 @@ from . import rates
 TIMES_KEPT = 50
 SENT_TIMES_KEPT = 64
 ANSWERS_KEPT = 12
-OVERALL_DAYS = 40
+CONTACT_DAYS, OVERALL_DAYS = 30, 40
 USUAL_DELAY = 2.0
 UNSEEN = Lesson(counts=False)
 SEEN = Lesson()
@@ -144,7 +144,7 @@ class History:
     def _count(self, filed: Filed, contact: Contact, old: Lesson, new: Lesson) -> None:
         messages, answers = new.counts - old.counts, bool(new.answered) - bool(old.answered)
         if messages or answers:
-            rates.count(contact.outcomes, filed.time, messages, answers)
+            rates.count(contact.outcomes, filed.time, messages, answers, CONTACT_DAYS)
             rates.count(self.activity.outcomes, filed.time, messages, answers, OVERALL_DAYS)
             for key in (domain_key(filed.via or filed.address), filed.group):
                 group = self.group(key)

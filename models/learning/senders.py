@@ -9,7 +9,7 @@ from ..meaning.lookalikes import resembles
 from ..tables.rows import FORGED, Contact, Filed
 from .history import History, domain_key, rating_of
 
-PITCH, SEQUEL = 50, 25
+PITCH, SEQUEL = 60, 25
 
 
 def trust_in(contact: Contact, people: People) -> int:

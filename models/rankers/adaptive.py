@@ -66,7 +66,7 @@ class Adaptive(Ranker):
             log_odds + AFTER_REPLIES * of.follow_up, probability, level, self._notes, note
         )
 
-    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
+    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
         if numbers.rated_level and not numbers.label:
             return [f"Like mail that you rated {numbers.rated_level:.0f} of 5", *item.reasons]
         if abs(numbers.rating) >= 0.5:

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
 
 import msgspec
-from msgspec.structs import replace
 
 from ..inbox.conversations import Thread
-from ..inbox.items import MUTE, VIP, Numbers, numbers_of
+from ..inbox.items import MUTE, VIP, Numbers, pack, time_of, with_contact, with_numbers
 from ..inbox.obligations import Obligation
 from ..inbox.people import People, key_of
 from ..inbox.rules import Rules
@@ -72,7 +71,8 @@ class Appraiser:
         waits = self._settings.follow_up_days * DAY if holder.own and one.kind == "follow_up" else 0
         svm_level, rated_level = self._levels(holder, contact, score)
         via = FORGED if holder.category == "suspect" else holder.via
-        numbers = Numbers(
+        rating, known, wrote_since, heard_since = _of_contact(contact, newest.time)
+        numbers: Numbers[float] = Numbers(
             follow_up=one.kind == "follow_up",
             time=newest.time,
             shown_at=one.snooze.value if one.snooze else holder.time + waits,
@@ -92,7 +92,10 @@ class Appraiser:
             svm_level=svm_level,
             rated_level=rated_level,
             contact=key_of(contact.address),
-            **_of_contact(contact, newest.time),
+            rating=rating,
+            known=known,
+            wrote_since=wrote_since,
+            heard_since=heard_since,
         )
         fresh = (excerpts or {}).get("promise" if need == "promise" else "request")
         excerpt = (
@@ -117,17 +120,23 @@ class Appraiser:
             "link": holder.link,
         }
         return Item(
-            numbers.pack(), subject, newest.key, key_of(contact.address), address, _encode(face), reasons or [],
-            doubt or headline(one, need), excerpt or None, via,
-        )  # fmt: skip
+            pack(numbers),
+            subject,
+            newest.key,
+            key_of(contact.address),
+            address,
+            _encode(face),
+            reasons or [],
+            doubt or headline(one, need),
+            excerpt or None,
+            via,
+        )
 
     def reruled(self, item: Item) -> Item:
-        numbers = numbers_of(item)._replace(rule=self._rule(item.address, item.via))
-        return replace(item, numbers=numbers.pack())
+        return with_numbers(item, rule=self._rule(item.address, item.via))
 
     def recontacted(self, item: Item, contact: Contact) -> Item:
-        numbers = numbers_of(item)
-        return replace(item, numbers=numbers._replace(**_of_contact(contact, numbers.time)).pack())
+        return with_contact(item, _of_contact(contact, time_of(item)))
 
     def _score(self, filed: Filed, thread: Thread) -> list[str]:
         """A message keeps its first score, so that an undo puts its item back as it was."""
@@ -168,14 +177,11 @@ class Appraiser:
         return datetime.combine(day, time(), self._people.zone or UTC).timestamp()
 
 
-def _of_contact(contact: Contact, time: float) -> dict[str, float]:
+def _of_contact(contact: Contact, time: float) -> tuple[float, bool, bool, bool]:
     """The numbers of an item that follow its contact's record."""
-    return {
-        "rating": rating_of(contact),
-        "known": contact.sent > 0,
-        "wrote_since": bool(contact.wrote) and contact.wrote[-1] > time,
-        "heard_since": bool(contact.heard) and contact.heard[-1] > time,
-    }
+    wrote, heard = contact.wrote, contact.heard
+    wrote_since, heard_since = bool(wrote) and wrote[-1] > time, bool(heard) and heard[-1] > time
+    return rating_of(contact), contact.sent > 0, wrote_since, heard_since
 
 
 def _weight(one: Obligation, thread: Thread, contact: Contact, people: People) -> float:

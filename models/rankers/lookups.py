@@ -10,7 +10,7 @@ from ..contract.events import Message
 from ..contract.ranking import ShelvedItem
 from ..contract.verdict import Verdict
 from ..inbox.conversations import Conversations, Thread
-from ..inbox.items import MUTE, item_key, numbers_of
+from ..inbox.items import MUTE, item_key, numbers_of, with_numbers
 from ..inbox.obligations import Obligation, account_of, request_of
 from ..inbox.people import People
 from ..learning.prior import Prior
@@ -90,7 +90,7 @@ class Lookups:
         """The item as it would have been listed when it came, muted or not."""
         numbers = numbers_of(item)
         rule = numbers.rule * (numbers.rule != MUTE)
-        item = replace(item, numbers=numbers._replace(shown_at=0, ends=0, rule=rule).pack())
+        item = with_numbers(item, shown_at=0, ends=0, rule=rule)
         then = view._replace(head=replace(view.head, clock=numbers.time), items=[item, *others])
         listing = Listing([then], self._settings, self._prior)
         (line,) = listing.lines((listing.open.places == 0).nonzero()[0])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inbox.items import MUTE, VIP, Columns, Floats, expiry, matrix_of
+from ..inbox.items import MUTE, VIP, Columns, Floats, Numbers, expiry, matrix_of
 from ..settings import DAY, Settings
 from ..tables.rows import Activity, Head, Item, Quality
 
@@ -38,7 +38,7 @@ class OpenItems:
         matrix = matrix_of(items)
         owner = np.arange(len(views)).repeat([len(view.items) for view in views])
         clock = np.array([view.head.clock for view in views])[owner]
-        every = Columns(*matrix)
+        every: Columns = Numbers(*matrix)
         keep_days = settings.mosr_window_days if settings.ranker == "mosr" else None
         ends = expiry(every, settings, keep_days)
         unmuted = every.rule != MUTE
@@ -47,7 +47,7 @@ class OpenItems:
 
         self._every = every, ends, owner, clock, unmuted
         self._items, self.places = items, shown
-        self.of = Columns(*matrix.take(shown, axis=1))
+        self.of: Columns = Numbers(*matrix.take(shown, axis=1))
         self.owner, self.clock = owner[shown], clock[shown]
         self.age = self.clock - self.of.time
 

@@ -35,7 +35,7 @@ class Ranker:
     def score(self, items: OpenItems) -> Scores:
         raise NotImplementedError
 
-    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
+    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
         raise NotImplementedError
 
 
@@ -47,7 +47,7 @@ class Newest(Ranker):
     def score(self, items: OpenItems) -> Scores:
         return Scores(items.of.time, 0.5 ** (items.age / DAY), _svm_levels(items))
 
-    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
+    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
         return ["Newest first"]
 
 
@@ -56,7 +56,7 @@ class Svm(Ranker):
         levels = np.where(items.of.label > 0, items.of.label, _svm_levels(items))
         return Scores(levels, (levels - 1) / 4, levels)
 
-    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
+    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
         if numbers.label:
             return []
         level = int(numbers.svm_level)
@@ -84,5 +84,5 @@ class Mosr(Ranker):
         )
         return Scores(scores, scores.clip(0, 1), _svm_levels(items))
 
-    def reasons(self, item: Item, numbers: Numbers) -> list[str]:
+    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
         return ["By closeness, timeliness and conciseness"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ..inbox.conversations import Conversations, Thread
 from ..inbox.filing import Draft
-from ..inbox.items import Items, item_key, numbers_of
+from ..inbox.items import Items, item_key, time_of
 from ..inbox.obligations import Account
 from ..inbox.people import key_of
 from ..inbox.rules import Rules
@@ -56,12 +56,13 @@ class Upkeep:
     def apply_contacts(self, contacts: list[Contact]) -> None:
         by_key = {key_of(contact.address): contact for contact in contacts}
         for key, item in self._items.with_contacts(by_key):
-            self._items.put(key, self._appraiser.recontacted(item, by_key[item.contact]))
+            if (changed := self._appraiser.recontacted(item, by_key[item.contact])) is not item:
+                self._items.put(key, changed)
 
     def subjects_with(self, contact: int, since: float) -> list[int]:
         """Where a contact's items of after a time are filed."""
         items = (item for _, item in self._items.with_contacts({contact}))
-        return sorted({item.subject for item in items if numbers_of(item).time > since})
+        return sorted({item.subject for item in items if time_of(item) > since})
 
 
 def threads_of(

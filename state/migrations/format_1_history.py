@@ -80,7 +80,7 @@ def _contact(address: str, was: old.Contact, settled: float, head: old.Head) -> 
     contact.delays = contact.answers * (head.delay + was.delay)
     contact.answered_at = int(was.last_sent) if contact.answers else 0
     if was.regard:
-        contact.rated, contact.ratings, contact.rating_sum = True, 1, 2 * was.regard
+        contact.ratings, contact.rating_sum = 1, 2 * was.regard
         contact.demoted_at = int(head.clock) + 1 if was.regard < 0 else 0
     return contact
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from ...models.contract.events import Message
 from ...models.inbox.conversations import OWN_DAYS, SUBJECTS
 from ...models.inbox.filing import subject_key
-from ...models.inbox.items import Numbers, item_key
+from ...models.inbox.items import WIDTH, item_key
 from ...models.inbox.obligations import account_of
 from ...models.inbox.people import key_of
 from ...models.learning.outcomes import revisions
@@ -57,7 +57,7 @@ def migrate_mail(tables: old.Tables, box: Mailbox) -> None:
     for subject, messages in by_subject.items():
         Table(SUBJECTS, box.pages).put(subject, sorted(messages, key=lambda filed: filed.time))
     for key, told in reasons.items():
-        box.items.put(key, Item(bytes(8 * len(Numbers._fields)), 0, 0, "", b"", told))
+        box.items.put(key, Item(bytes(8 * WIDTH), 0, 0, 0, "", b"", told))
     _held(tables, box)
     box.review()
 

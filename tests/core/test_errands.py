@@ -12,6 +12,21 @@ GENERATED = {"Auto-Submitted": "auto-generated"}
 PAY = "Your invoice is overdue. Please pay the balance to avoid suspension."
 PAID = "We have received your payment. Thank you."
 APPROVE = "This request is waiting for your approval. Please approve or reject it."
+CALENDAR = """\
+From: {}
+To: {}
+Message-ID: {}
+Subject: {}
+Content-Type: text/calendar; method={method}
+
+BEGIN:VCALENDAR
+METHOD:{method}
+BEGIN:VEVENT
+UID:u1
+DTSTART:{start:%Y%m%dT%H%M%SZ}
+END:VEVENT
+END:VCALENDAR
+"""
 
 
 @pytest.fixture
@@ -44,13 +59,10 @@ def test_tasks_from_one_template_are_apart(inbox):
 
 def invite(inbox, method="REQUEST", subject="Invitation: Planning", days=3, sent=False):
     start = START + timedelta(days=days)
-    calendar = f"BEGIN:VCALENDAR\nMETHOD:{method}\nBEGIN:VEVENT\nUID:u1\nDTSTART:{start:%Y%m%dT%H%M%SZ}\nEND:VEVENT\nEND:VCALENDAR\n"
-    people = f"From: {ANA}\nTo: {RAJ}" if sent else f"From: {RAJ}\nTo: {ANA}"
+    sender, to = (ANA, RAJ) if sent else (RAJ, ANA)
     id_ = f"<{next(inbox.ids)}@calendar.example>"
-    head = f"{people}\nMessage-ID: {id_}\nSubject: {subject}\nContent-Type: text/calendar; method={method}"
-    inbox.event(
-        "sent" if sent else "received", raw=b64encode(f"{head}\n\n{calendar}".encode()).decode()
-    )
+    raw = CALENDAR.format(sender, to, id_, subject, method=method, start=start).encode()
+    inbox.event("sent" if sent else "received", raw=b64encode(raw).decode())
     return id_
 
 

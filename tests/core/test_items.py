@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from tests.core.inbox import ANA, ASKS, KIM, LEE, NEWS, PROMISES, RAJ, THANKS, Inbox
+from inboxrank.sources.company.story import company
+from tests.core.inbox import ANA, ASKS, KIM, LEE, NEWS, NOW, PROMISES, RAJ, THANKS, Inbox
 
 OUTSIDERS = [f"guest{n}@place{n}.example" for n in range(3)]
 STRANGER = "mallory@far.example"
@@ -255,3 +256,20 @@ def test_a_producers_own_reading_wins(inbox):
     assert given.items() <= item.items()
     assert inbox.item(inbox.receive(body=ASKS, need="none")).need is None
     assert inbox.box.ranking(top=1).open.reply == 1
+
+
+def test_a_reason_names_the_need_and_a_near_deadline_lifts_it(inbox):
+    soon = inbox.receive(RAJ, body="Please approve the budget by Wednesday.")
+    inbox.receive(LEE, body="Please approve the budget by 30 April.")
+    assert inbox.listed()[0] == soon
+    assert inbox.item(soon).reasons[0] == "Asks you to approve, by Wednesday 5 March"
+
+
+def test_probability_and_level_follow_the_order():
+    inbox = Inbox()
+    for event in company(days=20):
+        if event.user == ANA and event.type in ("received", "sent"):
+            inbox.box.apply(event, NOW)
+    for kind in ("reply", "follow_up"):
+        items = [(item.probability, item.level) for item in inbox.items(kind)]
+        assert len(items) > 1 and items == sorted(items, reverse=True)

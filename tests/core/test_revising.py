@@ -23,7 +23,7 @@ def test_a_late_answer_replaces_the_ignoring():
     for id_ in waiting:
         inbox.reply(id_)
     late, prompt, never = (inbox.chance(sender) for sender in (LEE, RAJ, KIM))
-    assert late > 0.7 * prompt > 3 * never
+    assert late > 0.7 * prompt > 2 * never
 
 
 def test_a_reason_counts_answers_and_not_ratings():

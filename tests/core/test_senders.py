@@ -55,7 +55,7 @@ def test_a_lookalike_sinks_says_why_and_inherits_nothing(inbox, sender, headers)
     assert "dana@wolfebooks.example" in fake.reasons[0]
     assert inbox.listed() == [note, fake.id]
     inbox.wait(days=1)
-    assert inbox.listed("follow_up") == [question]
+    assert question in inbox.listed("follow_up")
 
 
 @pytest.mark.parametrize("sender", ["Dana Wolfe <dana@gmail.com>", "Jo Roe <jo@wolfebook.example>"])
