@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@corpus_options
+@partial(corpus_options, labelled=True)
 @click.option(
     "--output",
     default="report",
@@ -31,10 +32,19 @@ if TYPE_CHECKING:
 )
 @options(Settings, "settings")
 def command(
-    corpora: "dict[str, Mailboxes]", output: Path, quick: bool, retrain: bool, settings: Settings
+    corpora: "dict[str, Mailboxes]",
+    inboxes: list[Path],
+    output: Path,
+    quick: bool,
+    retrain: bool,
+    settings: Settings,
 ) -> None:
-    """Compare the rankers on real mail, and write a report. Each PATH is a corpus of its own."""
+    """Compare the rankers on real mail, and write a report. Each PATH is a corpus of its own.
+
+    An inbox NAME.mbox that has labels in NAME.json is scored on what is still open in it.
+    """
     from ..evaluation import papers, report, sections
+    from ..evaluation.inboxes import section
     from ..evaluation.study import Study
 
     if not report.can_plot():
@@ -42,11 +52,12 @@ def command(
     output.mkdir(parents=True, exist_ok=True)
     study = Study(corpora, settings, retrain, lambda step: click.echo(printable(step), err=True))
     parts = [sections.comparison(study, corpus) for corpus in study.corpora]
+    parts += [section(inboxes, settings)] if inboxes else []
     for part in parts:
         _show(part)
     if study.retrains:
         _write_priors(study, output)
-    if not quick:
+    if corpora and not quick:
         parts += [sections.ablation(study)] if study.retrains else []
         study.progress("The papers' experiments")
         parts += papers.sections(next(iter(corpora.values())), settings)
@@ -60,7 +71,7 @@ def _show(section: "Section") -> None:
     table = section.tables[0]
     click.echo(f"\n{printable(section.title)}")
     for name, *cells in (table.columns, *table.rows):
-        click.echo(f"{name:<14}" + "".join(f"{text(cell):>14}" for cell in cells))
+        click.echo(f"{name:<14}" + "".join(f"{text(cell):>18}" for cell in cells))
 
 
 def _write_priors(study: "Study", output: Path) -> None:

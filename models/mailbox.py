@@ -10,7 +10,7 @@ from .contract.status import Status
 from .contract.verdict import Verdict
 from .graph.network import Network
 from .graph.personal import Graph
-from .inbox import filing, repeats
+from .inbox import deliveries, filing, repeats
 from .inbox.clock import Clock
 from .inbox.conversations import Conversations, Thread
 from .inbox.filing import Draft
@@ -324,6 +324,9 @@ class Mailbox:
             self._settle(found[0], conversations.thread(found[0], found[1].thread))
 
     def _settle_all(self, changed: list[tuple[int, Thread]], new: Draft) -> None:
+        contact = key_of(self.people.person(new.filed.address))
+        if met := deliveries.delivered(new.filed, contact, self.items, self.conversations):
+            changed = changed + self.conversations.file_as_answer(*met, new.filed)
         for subject, thread in changed:
             self._settle(subject, thread, new)
         for subject in dict.fromkeys(subject for subject, _ in changed):

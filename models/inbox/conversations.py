@@ -64,7 +64,7 @@ class Conversations:
         for echo in held.echoes:
             if echo.key not in here or not echo.echo:
                 threads |= self._insert(subject, echo)
-        changed = [(subject, self.thread(subject, thread)) for thread in sorted(threads)]
+        changed = self._changed(subject, threads)
         if filed.parent and not filed.role and not filed.is_forward:
             changed += self._echo(subject, filed)
         return changed
@@ -77,6 +77,11 @@ class Conversations:
         if bounce.parent:
             self._hold(bounce.parent, bounce.time, echo=bounce)
         return []
+
+    def file_as_answer(self, subject: int, to: Filed, filed: Filed) -> list[tuple[int, Thread]]:
+        """Let a message count, besides, as a reply in another conversation."""
+        echo = replace(_echo_of(filed), parent=to.key, says_re=True, is_forward=False, settles=100)
+        return self._changed(subject, self._insert(subject, echo))
 
     def forwarded(self, subject: int, forward: Filed) -> int:
         """The key of the message that the user's forward passes on, or 0."""
@@ -138,14 +143,16 @@ class Conversations:
         known = self.known.get(filed.parent)
         if (known and known.subject == subject) or not (filed.own or filed.says_re):
             return []
-        echo = replace(filed, id="", name="", echo=True, cues=None, marks=[], ref=None, link=None)
+        echo = _echo_of(filed)
         if not (known and known.subject):
             if filed.own or len(self.under(subject)) == 1:
                 self._hold(filed.parent, filed.time - OWN_DAYS * DAY, echo=echo)
         elif self.under(known.subject):
-            threads = sorted(self._insert(known.subject, echo))
-            return [(known.subject, self.thread(known.subject, thread)) for thread in threads]
+            return self._changed(known.subject, self._insert(known.subject, echo))
         return []
+
+    def _changed(self, subject: int, threads: set[int]) -> list[tuple[int, Thread]]:
+        return [(subject, self.thread(subject, thread)) for thread in sorted(threads)]
 
     def _insert(self, subject: int, filed: Filed) -> set[int]:
         """Later messages are linked again, so the result does not depend on the order of coming."""
@@ -211,6 +218,10 @@ def keys(filed: Filed, people: People) -> set[int]:
     """All that may stand for a message's other party among recipients."""
     person = people.person(filed.address)
     return {key_of(person), key_of(filed.address)}
+
+
+def _echo_of(filed: Filed) -> Filed:
+    return replace(filed, id="", name="", echo=True, cues=None, marks=[], ref=None, link=None)
 
 
 def _same_errand(filed: Filed, earlier: list[Filed]) -> Filed | None:

@@ -13,6 +13,7 @@ from ..meaning.understanding import Claim, Meaning, deadline
 from ..tables.rows import FORGED, LIKELY, POSSIBLE, Cues, Filed
 from . import errands
 from .conversations import Conversations
+from .deliveries import words_about
 from .intake import Mail
 from .people import People, key_of, name_words
 
@@ -152,6 +153,7 @@ def _read_needs(filed: Filed, mail: Mail, people: People, recipients: list[str])
         excerpts[name] = " ".join(claim.sentence.split())[:EXCERPT_KEPT]
         if chance < LIKELY:
             return 0
+        filed.about = words_about(f"{reading.topic} {claim.sentence}")
         zone = people.zone or reading.event.time.tzinfo or UTC
         today = datetime.fromtimestamp(filed.time, zone).date()
         day = deadline(reading, claim, today, people.owner.timezone)

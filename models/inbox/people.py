@@ -131,12 +131,17 @@ class People:
         namesake, merged = self.namesake(name), self.owner.merged
         if namesake is None or (main := self.person(namesake.address)) in (address, self.me):
             return False
-        answers_for_them = main == answering and not resembles(address, main)
+        answers_for_them = main == answering and not self.imitates(address, main)
         if not answers_for_them and not all(self._spells(one, name) for one in (address, main)):
             return False
         self.owner.merged = dict([*merged.items(), (address, main)][-MAX_MERGED:])
         self._save()
         return True
+
+    def imitates(self, address: str, *real: str) -> bool:
+        """Whether its domain is spelled to pass for one of theirs, or for the user's."""
+        own = (f"@{domain}" for domain in self.domains[:20])
+        return any(resembles(address, other) for other in (*real, *own))
 
     def _spells(self, address: str, name: str) -> bool:
         """It is the organisation's, which a stranger cannot get, and is like `jsmith`."""

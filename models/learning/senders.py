@@ -5,7 +5,6 @@ from ..inbox.conversations import Thread
 from ..inbox.people import People, name_key
 from ..mail.addresses import organisation_of
 from ..mail.words import words_of
-from ..meaning.lookalikes import resembles
 from ..tables.rows import FORGED, Contact, Filed
 from .history import History, domain_key, rating_of
 
@@ -60,15 +59,15 @@ def suspicion(filed: Filed, history: History, people: People) -> str:
             return f"Failed the check that it really comes from {filed.address}"
     if not filed.name or people.is_insider(person):
         return ""
-    namesake, own = people.namesake(filed.name), [f"@{domain}" for domain in people.domains[:20]]
+    namesake = people.namesake(filed.name)
     if namesake and namesake.trust and people.person(namesake.address) != person:
-        claim, real = f"Looks like {namesake.address}", [namesake.address, *own]
+        claim, real = f"Looks like {namesake.address}", [namesake.address]
     elif name_key(filed.name) and people.names.issuperset(words_of(filed.name)):
-        claim, real = "Uses your name", own
+        claim, real = "Uses your name", []
     else:
         return ""
     answered = history.contact(history.author(filed)).answers > 1
-    fake = not answered and any(resembles(person, address) for address in real)
+    fake = not answered and people.imitates(person, *real)
     return f"{claim}, but is from {filed.address}" if fake else ""
 
 

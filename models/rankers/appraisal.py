@@ -120,16 +120,16 @@ class Appraiser:
             "link": holder.link,
         }
         return Item(
-            pack(numbers),
-            subject,
-            newest.key,
-            key_of(contact.address),
-            address,
-            _encode(face),
-            reasons or [],
-            doubt or headline(one, need),
-            excerpt or None,
-            via,
+            numbers=pack(numbers),
+            subject=subject,
+            newest=newest.key,
+            contact=key_of(contact.address),
+            address=address,
+            face=_encode(face),
+            reasons=reasons or [],
+            headline=doubt or headline(one, need),
+            excerpt=excerpt or None,
+            via=via,
         )
 
     def reruled(self, item: Item) -> Item:

@@ -215,6 +215,8 @@ class Filed(Row):
     thanks: bool = False
     attached: bool = False
     lesson: Lesson | None = None
+    about: list[int] = []
+    """Hashes of a few words that say what it asks or promises."""
     due: int = 0
     promised_for: int = 0
     """Like `due`, a date's ordinal or 0."""

@@ -273,3 +273,12 @@ def test_probability_and_level_follow_the_order():
     for kind in ("reply", "follow_up"):
         items = [(item.probability, item.level) for item in inbox.items(kind)]
         assert len(items) > 1 and items == sorted(items, reverse=True)
+
+
+@pytest.mark.parametrize(("subject", "kept"), [("March figures", False), ("Holiday photos", True)])
+def test_a_promise_can_be_kept_in_a_new_conversation(inbox, subject, kept):
+    mine = inbox.reply(inbox.receive(RAJ, "Numbers", body=ASKS), body=PROMISES)
+    theirs = inbox.answer(inbox.send(LEE, "Totals", body=ASKS), LEE, body=PROMISES)
+    inbox.send(RAJ, subject, body="Here you are.", attachments=1)
+    inbox.receive(LEE, subject, body="Here you are.", attachments=1)
+    assert (mine in inbox.needs(), theirs in inbox.needs("follow_up")) == (kept, kept)
