@@ -25,6 +25,7 @@ from .kafka.topics import NotAllowed, ensure_topics
 __all__ = ["Client", "InvalidEvent", "ServiceError", "Update"]
 
 POLL_MS = 250
+LONG_POLL_MS = 60_000
 
 
 @dataclass(frozen=True)
@@ -108,12 +109,15 @@ class Client:
         with suppress(NotAllowed):
             ensure_topics(self.connection, verdicts=True)
         with self._errors("did not give the verdicts"), self._consumer(group) as consumer:
+            # kafka-python joins again when it learns of partitions, and is stuck for good if a
+            # poll ends in the middle of that. So it learns of them first, and its polls are long.
+            partitions = _partitions(consumer, topic)
             if group:
                 consumer.subscribe([topic])
             else:
-                consumer.assign(_partitions(consumer, topic))
+                consumer.assign(partitions)
             while True:
-                updates = _poll(consumer, key)
+                updates = _poll(consumer, key, LONG_POLL_MS)
                 yield from (Verdict.model_validate_json(u.record) for u in updates if u.record)
                 if group and updates:
                     consumer.commit_async()
@@ -183,10 +187,10 @@ def _partitions(consumer: KafkaConsumer, topic: str) -> list[TopicPartition]:
     raise ServiceError(f"{topic} does not exist, or this Kafka user may not read it")
 
 
-def _poll(consumer: KafkaConsumer, key: bytes | None) -> list[Update]:
+def _poll(consumer: KafkaConsumer, key: bytes | None, timeout_ms: int = POLL_MS) -> list[Update]:
     return [
         Update(record.key.decode(errors="replace"), record.value, record.timestamp / 1_000)
-        for records in consumer.poll(POLL_MS).values()
+        for records in consumer.poll(timeout_ms).values()
         for record in records
         if record.key and (not key or record.key == key)
     ]

@@ -24,7 +24,7 @@ from tests.conftest import need
 from tests.service.systems import Deployed
 
 MEGABYTE = 1_000_000
-SESSION_SECONDS = 2
+SESSION_SECONDS = 4
 """The broker closes a connection that has not signed in again for so long."""
 OAUTH = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule"
 
