@@ -9,6 +9,8 @@ from ...models.learning.history import (
     CONTACTS,
     GROUPS,
     OVERALL_DAYS,
+    SENT_TIMES_KEPT,
+    TIMES_KEPT,
     USUAL_DELAY,
     domain_key,
 )
@@ -32,7 +34,7 @@ def migrate_history(tables: old.Tables, pages: Pages) -> None:
     settled = head.last_active - rates.DAYS_TO_IGNORE * DAY
     activity = rows.Activity(head.received, head.sent, head.answers, head.labels)
     activity.delays = head.delay * (head.answers + 10) - 10 * USUAL_DELAY
-    activity.sent_times = sorted(int(time) for time in _sent_times(tables))[-64:]
+    activity.sent_times = sorted(int(time) for time in _sent_times(tables))[-SENT_TIMES_KEPT:]
     activity.answer_times = [(int(head.last_sent), int(time)) for time in head.answered_times]
     activity.outcomes = _spread(faded.get(OVERALL), settled, OVERALL_DAYS)
     for back in range(OVERALL_DAYS + rates.DAYS_TO_IGNORE) if head.last_active else ():
@@ -41,7 +43,10 @@ def migrate_history(tables: old.Tables, pages: Pages) -> None:
 
     contacts, groups = Table(CONTACTS, pages), Table(GROUPS, pages)
     for address, was in tables.rows("contacts", old.Contact).items():
-        contacts.put(key_of(canonical(address)), _contact(canonical(address), was, settled, head))
+        contact = _contact(canonical(address), was, settled, head)
+        if twin := contacts.get(key_of(contact.address)):
+            _join(contact, twin)
+        contacts.put(key_of(contact.address), contact)
         written = digest(f"wrote {domain_of(address)}")
         outcomes = _spread(faded.get(written ^ 1), settled, rates.DAYS_KEPT)
         groups.put(domain_key(address), rows.Group(outcomes, int(written in faded)))
@@ -85,12 +90,23 @@ def _contact(address: str, was: old.Contact, settled: float, head: old.Head) -> 
     return contact
 
 
+def _join(contact: rows.Contact, twin: rows.Contact) -> None:
+    """Two spellings of a Gmail address were two contacts."""
+    for name in ("received", "sent", "replies", "answers", "delays", "ratings", "rating_sum"):
+        setattr(contact, name, getattr(contact, name) + getattr(twin, name))
+    for name in ("answered_at", "demoted_at", "rated"):
+        setattr(contact, name, max(getattr(contact, name), getattr(twin, name)))
+    for name in ("heard", "wrote"):
+        setattr(contact, name, sorted(getattr(contact, name) + getattr(twin, name))[-TIMES_KEPT:])
+    contact.outcomes = max(contact.outcomes, twin.outcomes, key=len)
+
+
 def _times(recent: list[int], last: float, flow: float) -> list[int]:
     """Only the last day's times were kept, beside a faded count of those before."""
     if not last:
         return []
     times = sorted({*recent, int(last)})
-    earlier = max(0, min(50, round(flow)) - len(times))
+    earlier = max(0, min(TIMES_KEPT, round(flow)) - len(times))
     return [times[0] - 12 * DAY * n // earlier for n in range(earlier, 0, -1)] + times
 
 

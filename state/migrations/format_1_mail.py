@@ -1,6 +1,7 @@
 """Format 1's conversations, with their items, stars, ratings and snoozes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from ...models.contract.events import Message
 from ...models.inbox.conversations import OWN_DAYS, SUBJECTS
@@ -8,6 +9,7 @@ from ...models.inbox.filing import subject_key
 from ...models.inbox.items import WIDTH, item_key
 from ...models.inbox.obligations import account_of
 from ...models.inbox.people import key_of
+from ...models.learning.history import CONTACTS
 from ...models.learning.outcomes import revisions
 from ...models.mail.addresses import canonical
 from ...models.mail.decoding import validate
@@ -19,7 +21,7 @@ from ...models.tables.table import Table
 from . import format_1_rows as old
 
 ASKED = 80
-ASKING = {"Asks a question", "Asks you for something"}
+ASKING = {"Asks a question", "Asks you for something", "You asked a question"}
 
 
 def migrate_mail(tables: old.Tables, box: Mailbox) -> None:
@@ -38,10 +40,12 @@ def migrate_mail(tables: old.Tables, box: Mailbox) -> None:
         for conversation, was in tables.rows(table, old.Waiting).items():
             if was.expires >= box.clock and (not was.courtesy or was.starred or was.label > 3):
                 filed = conversations[conversation][was.message] = _listed(was, own)
+                _enlist_earlier(conversations[conversation].values(), filed, was.count - 1)
                 subjects[conversation] = _subject_of(box.user, filed)
-                reasons[item_key(was.message, own)] = was.reasons
+                reasons[item_key(was.message, own)] = [r for r in was.reasons if r not in ASKING]
 
     by_subject: dict[int, list[Filed]] = defaultdict(list)
+    ratings: Counter[str] = Counter()
     for conversation, messages in conversations.items():
         thread = sorted(messages.values(), key=lambda filed: filed.time)
         subject = subjects.get(conversation, conversation)
@@ -54,6 +58,8 @@ def migrate_mail(tables: old.Tables, box: Mailbox) -> None:
             )
         for filed, lesson in revisions(thread, account_of(thread, box.people, box.settings)):
             filed.lesson = lesson  # it was learned already
+            ratings[box.history.author(filed)] += lesson.rating is not None
+    _count_ratings(box, +ratings)
     for subject, messages in by_subject.items():
         Table(SUBJECTS, box.pages).put(subject, sorted(messages, key=lambda filed: filed.time))
     for key, told in reasons.items():
@@ -75,6 +81,23 @@ def _listed(was: old.Waiting, own: bool) -> Filed:
     if was.snoozed:
         filed.marks.append(Mark(min(was.time, was.due - 1), "snoozed", was.due))
     return filed
+
+
+def _enlist_earlier(conversation: Iterable[Filed], listed: Filed, count: int) -> None:
+    """An action on an earlier waiting message reached the item too. It borrows the item's id."""
+    earlier = [m for m in conversation if m.address == listed.address and m.time < listed.time]
+    for filed in sorted(earlier, key=lambda m: -m.time)[:count]:
+        if not filed.own:
+            filed.id, filed.subject, filed.score = listed.id, listed.subject, listed.score
+
+
+def _count_ratings(box: Mailbox, ratings: Counter[str]) -> None:
+    """A contact's regard is shared among the stars and labels that can still be taken back."""
+    for person, count in ratings.items():
+        contact = box.history.contact(person)
+        regard = contact.rating_sum / (contact.ratings + 1)
+        contact.rated, contact.ratings, contact.rating_sum = True, count, regard * (count + 1)
+        Table(CONTACTS, box.pages).put(key_of(person), contact)
 
 
 def _subject_of(user: str, filed: Filed) -> int:

@@ -34,8 +34,9 @@ def received(number, user=ANA, minute=None, sender=RAJ, **fields):
     return event("received", user, minute, id=f"<{number}@x>", **{"from": sender}, **fields)
 
 
-def sent(number, user=ANA, to=RAJ, **fields):
-    return event("sent", user, number, id=f"<{number}@x>", to=[to], **{"from": user}, **fields)
+def sent(number, user=ANA, to=RAJ, minute=None, **fields):
+    minute = number if minute is None else minute
+    return event("sent", user, minute, id=f"<{number}@x>", to=[to], **{"from": user}, **fields)
 
 
 def labelled(user, start=0):

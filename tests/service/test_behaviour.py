@@ -47,34 +47,24 @@ def running(request, tmp_path_factory):
             yield system
 
 
-@pytest.fixture(params=WAYS)
-def fresh(request, tmp_path):
-    """With no ticks and no training, so that only the events given count."""
-    if request.param == "embedded":
-        with InProcess() as system:
-            yield system
-    else:
-        with Deployed(connect(request), tmp_path) as system:
-            system.worker()
-            yield system
-
-
 @pytest.fixture
 def user():
     return f"{uuid.uuid4().hex[:8]}@corp.example"
 
 
-def test_an_archive_gives_the_lists_of_the_core_and_twice_changes_nothing(fresh):
-    fresh.feed(*office())
-    assert_as_a_clean_run(fresh, office())
-    assert any(ranking["items"] for ranking in fresh.lists().values())
-    published = len(fresh.records)
-    fresh.feed(*office())
-    assert_as_a_clean_run(fresh, office())
-    assert len(fresh.records) > published
-    for user in fresh.lists():
-        sequences = [ranking["sequence"] for ranking in fresh.history(user)]
-        assert sequences == sorted(sequences)
+def test_the_demo_gives_the_same_lists_embedded_and_on_kafka_and_twice_changes_nothing(deploy):
+    """With no ticks and no training, whose timing varies."""
+    demo, deployed = office(days=60), deploy()
+    deployed.worker()
+    deployed.publish([*demo, *demo[::7]])
+    with InProcess() as embedded:
+        embedded.feed(*demo)
+        deployed.settle()
+        assert deployed.lists() == embedded.lists()
+    assert_as_a_clean_run(deployed, demo)
+    for user, ranking in deployed.lists().items():
+        sequences = [one["sequence"] for one in deployed.history(user)]
+        assert ranking["items"] and sequences == sorted(sequences)
 
 
 def test_mail_is_listed_until_it_is_answered(running, user):
