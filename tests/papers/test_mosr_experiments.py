@@ -1,5 +1,5 @@
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, date, datetime, timedelta
 from math import isnan, log2, sqrt
 
@@ -73,11 +73,10 @@ def test_a_day_with_no_candidates_has_a_loss_and_no_ndcg():
 def test_a_sweep_ranks_as_the_core_does_with_those_settings(around_the_scandal, settings):
     user, events = next(iter(around_the_scandal.items()))
     days = record_days(user, events, SETTINGS)
-    box, served = Mailbox(user, settings), {}
+    box, served = Mailbox(user, replace(settings, ranker="mosr")), {}
     for _ in play(box, events):
-        if box.memory.written and box.memory.head.day not in served:
-            (forecast,) = box.memory.forecast.values()
-            served[box.memory.head.day] = experts.blend(np.array(forecast.ranks), box.mosr.weights)
+        if box.mosr.state.written and box.head.day not in served:
+            served[box.head.day] = experts.blend(np.array(box.mosr.state.ranks), box.mosr.weights)
     assert box.mosr.weights != experts.EQUAL_WEIGHTS
     for ours, theirs in zip(forecasts(days, settings), served.values(), strict=True):
         assert ours[UNSORTED][0] == pytest.approx(theirs)

@@ -6,7 +6,6 @@ import msgspec
 import numpy as np
 import pytest
 
-from inboxrank.models.graph.structure import degrees
 from inboxrank.models.learning.pep import social, training, tuning
 from inboxrank.models.learning.pep.contacts import contact_records
 from inboxrank.models.learning.pep.model import NO_SIGNALS, SIGNALS, Model
@@ -21,13 +20,10 @@ LABELS = mail(BOARD[:-1], 5, 12) + mail(SALES[:-1], 3, 12) + mail(SOCIAL[:-1], 1
 DERIVED = mail(BOARD, 4, 30, explicit=False) + mail(SALES, 2, 60, explicit=False)
 
 
-def levels(model, sender, network=NETWORK):
+def levels(model, sender):
     """The levels of twenty new messages from a sender."""
     rng = random.Random(sender)
-    incoming, outgoing = (degree[sender] for degree in degrees(network))
-    return {
-        model.level(address(sender), tokens(rng, sender), incoming, outgoing) for _ in range(20)
-    }
+    return {model.level(address(sender), tokens(rng, sender)) for _ in range(20)}
 
 
 def calls(monkeypatch, module, name):
@@ -74,8 +70,8 @@ def test_words_decide_when_the_senders_have_left_the_network():
         for pair in [(urgent, 5), (offer, 1)]
     ]
     model = train(network_of([]), examples, None, 0)
-    assert [model.level("new@else.example", words, 0, 0) for words in (urgent, offer)] == [5, 1]
-    assert model.level("new@else.example", b"", 0, 0) in (1, 5)
+    assert [model.level("new@else.example", words) for words in (urgent, offer)] == [5, 1]
+    assert model.level("new@else.example", b"") in (1, 5)
 
 
 def test_a_stranger_has_the_median_cluster_and_the_mean_lspr():
@@ -118,7 +114,7 @@ def test_weights_follow_their_clusters_without_a_new_fit(monkeypatch):
     # The first of the board leaves, which renumbers every cluster, and someone joins.
     network = network_of([(1, 0), *team_edges([*BOARD[1:], 16], SALES, SOCIAL)])
     model = train(network, DERIVED, model, 1)
-    assert (levels(model, 16, network), levels(model, 7, network), fitted) == ({4}, {2}, [])
+    assert (levels(model, 16), levels(model, 7), fitted) == ({4}, {2}, [])
 
 
 def test_tuning_waits_for_the_labels_to_double(monkeypatch):
