@@ -21,7 +21,7 @@ from ...models.meaning.model import (
 from . import targets
 from .examples import BadExample, Example
 
-LOOSENESS = 2.0
+LOOSENESS = 3.0
 """scikit-learn's `C`."""
 WEIGHTS = {"invented": 1.0, "variant": 0.4, "parakweet": 0.5, "real": 0.35}
 """A real message has several times the sentences of an invented one."""

@@ -16,9 +16,10 @@ from .examples import BadExample, Example
 from .lessons import WEIGHTS, Lessons
 from .variants import variants
 
-SHIFTS = {"notice_request": -1.0, "cold": 0.5}
+SHIFTS = {"notice_request": -0.4, "notice_closes": 1.5, "cold": 0.5}
 """Log-odds for what is rarer or commoner in a mailbox than in the examples. A third of the invented
-notices are tasks, and far fewer real ones. `cold` is only asked of strangers."""
+notices are tasks, and far fewer real ones. Whether a notice closes a task is only asked when one is
+open, and `cold` only of strangers."""
 
 _WORD = re.compile(r"[^\W\d_]+")
 _POOLED_FROM = {

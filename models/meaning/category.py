@@ -16,7 +16,8 @@ MAILING = -5.0
 NO_MACHINE_HEADERS = 1.5
 REPLY = 3.0
 OWN_ADDRESS = 2.5
-"""These five are for a person having written it."""
+BOUNCE_ADDRESS = -4.0
+"""These six are for a person having written it."""
 MAILING_IS_BULK = 0.5
 """Small, because applications put `List-Unsubscribe` on their notices too."""
 SURELY_AUTOMATIC = 0.9
@@ -46,6 +47,10 @@ def _for_a_person(reading: Reading) -> float:
         return GENERATED
     is_reply = reading.says_re or reading.is_forward
     odds = MAILING if reading.bulk else NO_MACHINE_HEADERS + REPLY * is_reply
+    if not is_reply and (headers := reading.event.headers):
+        # A mailing service collects failures at an address of its own.
+        return_path = headers.get("Return-Path") or headers.get("return-path", "")
+        odds += BOUNCE_ADDRESS * ("bounce" in return_path.lower())
     return odds + OWN_ADDRESS * _has_own_address(reading)
 
 

@@ -60,17 +60,16 @@ def features_of(sentences: Sequence[str]) -> Features:
     sizes = stops - starts
 
     keys = np.empty((_KINDS, len(head)), np.uint64)
-    word, stem, longer_stem, ending, pair, stem_pair, gapped, opened, inflected = keys
+    word, stem, middle_stem, long_stem, ending, pair, stem_pair, gapped, inflected = keys
     word[:] = head * _ODD + closing
     stem[:] = head & _FIRST_BYTES[4]
-    longer_stem[:] = head & _FIRST_BYTES[6]
+    middle_stem[:] = head & _FIRST_BYTES[5]
+    long_stem[:] = head & _FIRST_BYTES[6]
     ending[:] = tail >> _SPARE_BITS[np.minimum(length, 3)]
-    mixed = (word ^ word >> np.uint64(31)) * _OTHER_ODD
-    before = _shifted(mixed, starts)
+    before = _shifted((word ^ word >> np.uint64(31)) * _OTHER_ODD, starts)
     pair[:] = before + word
     stem_pair[:] = _shifted(stem, starts) << np.uint64(32) | stem
     gapped[:] = _shifted(before, starts) + word
-    opened[:] = mixed[starts].repeat(sizes) + word
     inflected[:] = before + (tail >> _SPARE_BITS[2])
 
     keys += _SALTS
