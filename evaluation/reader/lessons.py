@@ -103,6 +103,7 @@ def _matrix(rows: Integers, owner_of_word: NDArray[np.intp]) -> csr_array:
 
 def _regression(inputs: csr_array, wanted: Floats, weights: Floats) -> tuple[Floats, float]:
     fitted = LogisticRegression(
-        C=LOOSENESS, solver="liblinear", dual=True, tol=0.1, intercept_scaling=3, random_state=0
-    ).fit(inputs, wanted, sample_weight=weights)
+        C=LOOSENESS, solver="liblinear", dual=True, tol=0.3, intercept_scaling=3, random_state=0,
+        max_iter=1_000,
+    ).fit(inputs, wanted, sample_weight=weights)  # fmt: skip
     return fitted.coef_[0], float(np.ravel(fitted.intercept_)[0])

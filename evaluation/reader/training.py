@@ -22,27 +22,6 @@ notices are tasks, and far fewer real ones. Whether a notice closes a task is on
 open, and `cold` only of strangers."""
 
 _WORD = re.compile(r"[^\W\d_]+")
-_POOLED_FROM = {
-    "human": ("human", "automatic", "cold"),
-    "cold": ("cold", "request", "done", "promise", "thanks"),
-    "bulk": ("bulk", "notice_request", "notice_closes"),
-    "automatic": ("automatic", "human"),
-    "request": ("request", "asking", "waives", "withdraws", "promise", "brevity", "reply"),
-    "promise": ("promise", "holding", "request", "brevity", "reply"),
-    "done": ("done", "promise", "holding", "withdraws", "asking", "thanks", "brevity", "reply"),
-    "holding": ("holding", "promise", "done", "asking", "brevity", "reply"),
-    "withdraws": ("withdraws", "waives", "asking", "brevity", "reply"),
-    "thanks": ("thanks", "request", "promise", "done", "holding", "withdraws", "brevity"),
-    "notice_request": (
-        "notice_request",
-        "notice_asking",
-        "notice_closes",
-        "waives",
-        "bulk",
-        "brevity",
-    ),
-    "notice_closes": ("notice_closes", "notice_asking", "brevity"),
-}
 
 
 def train(examples: Sequence[Example]) -> tuple[Model, Integers]:
@@ -73,15 +52,13 @@ def train(examples: Sequence[Example]) -> tuple[Model, Integers]:
 
 
 def _pooling(name: str, examples: Sequence[Example], evidence: Integers) -> Integers:
-    inputs = [at for at, title in enumerate(EVIDENCE) if title.split()[0] in _POOLED_FROM[name]]
+    """The last column of `evidence` is the constant, and takes the intercept."""
     wanted = np.array([targets.of_message(name, example) for example in examples], float)
     taught = ~np.isnan(wanted)
     weights = np.array([WEIGHTS[example.source] for example in examples])
-    fitted = LogisticRegression(C=0.1, max_iter=1_000)
-    fitted.fit(evidence[taught][:, inputs] / UNIT, wanted[taught], sample_weight=weights[taught])
-    pooling = np.zeros(len(EVIDENCE))
-    pooling[inputs], pooling[-1:] = fitted.coef_[0], fitted.intercept_
-    return np.rint(pooling * UNIT).astype(np.int64)
+    fitted = LogisticRegression(C=0.03, solver="newton-cholesky")
+    fitted.fit(evidence[taught, :-1] / UNIT, wanted[taught], sample_weight=weights[taught])
+    return np.rint(np.append(fitted.coef_[0], fitted.intercept_) * UNIT).astype(np.int64)
 
 
 def _common_words(examples: Sequence[Example]) -> frozenset[str]:

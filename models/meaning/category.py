@@ -14,7 +14,7 @@ Sort = Literal["person", "bulk", "notice", "automatic"]
 GENERATED = -9.0
 MAILING = -5.0
 NO_MACHINE_HEADERS = 1.5
-REPLY = 3.0
+REPLY = 2.0
 OWN_ADDRESS = 2.5
 BOUNCE_ADDRESS = -4.0
 """These six are for a person having written it."""

@@ -42,7 +42,7 @@ EVIDENCE = (
     "reply",
     "constant",
 )
-"""What the scores of a message are made from. Each title starts with its column."""
+"""What the scores of a message are made from."""
 
 _SPLIT = len(OF_SENTENCES)
 _PEOPLES = np.array([not name.startswith("notice_") for name in OF_SENTENCES])

@@ -73,7 +73,9 @@ def understand(readings: Sequence[Reading], model: Model | None = None) -> list[
         columns, first = by_sentence.T.tolist(), 0
         pooled = model.pooled(evidence).tolist()
         for reading, passage, scores in zip(some, passages, pooled, strict=True):
-            scored = _Scored(reading, passage.sentences, columns, first, model)
+            scored = _Scored(
+                reading, passage.sentences, passage.subject_speaks, columns, first, model
+            )
             meanings.append(scored.meaning(dict(zip(OF_MESSAGES, scores, strict=True))))
             first += len(passage.sentences)
     return meanings
@@ -107,6 +109,7 @@ class _Scored(Struct):
 
     reading: Reading
     sentences: list[str]
+    subject_speaks: bool
     columns: list[list[int]]
     first: int
     model: Model
@@ -115,8 +118,9 @@ class _Scored(Struct):
         category, human = category_of(self.reading, scores)
         # A doubtful mailing is read as a person's too, in case its sender is a correspondent.
         if category == "person" or (category == "bulk" and human > DOUBTFUL):
-            request, promise = chance(scores["request"]), chance(scores["promise"])
             has_body = len(self.sentences) > 1
+            speaks = has_body or self.subject_speaks
+            request, promise = (speaks * chance(scores[name]) for name in ("request", "promise"))
             return Meaning(
                 category=category,
                 human=human,
