@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -39,7 +40,7 @@ class Example:
     marked: list[str] = field(default_factory=list)
     """The sentences as written, with their deadlines in braces."""
 
-    @property
+    @cached_property
     def fold(self) -> int:
         return digest(" ".join([self.reading.event.subject, self.reading.event.body])) % FOLDS
 

@@ -14,9 +14,9 @@ from . import targets
 from .deadlines import train_deadlines
 from .examples import BadExample, Example
 from .lessons import WEIGHTS, Lessons
-from .variants import variants
+from .variants import careless, combined
 
-SHIFTS = {"notice_request": -0.4, "notice_closes": 1.5, "cold": 0.5}
+SHIFTS = {"notice_request": -0.7, "notice_closes": 1.5, "cold": 0.5}
 """Log-odds for what is rarer or commoner in a mailbox than in the examples. A third of the invented
 notices are tasks, and far fewer real ones. Whether a notice closes a task is only asked when one is
 open, and `cold` only of strangers."""
@@ -31,22 +31,23 @@ def train(examples: Sequence[Example]) -> tuple[Model, Integers]:
     """
     if not examples:
         raise BadExample("there are too few examples to train on")
-    lessons = Lessons([*examples, *variants(examples)])
-    passages = [example.passage for example in examples]
-    folds = np.array([example.fold for example in examples])
+    lessons = Lessons([*examples, *careless(examples)])
+    pooled = [*examples, *combined(examples)]
+    passages = [example.passage for example in pooled]
+    folds = np.array([example.fold for example in pooled])
     if real := [index for index, example in enumerate(examples) if example.source == "real"]:
         # Their labels are of whole messages. A first model finds which sentence holds each tag.
         first = lessons.fit(lambda example: example.source != "real")
         lessons.place_tags(real, first.evidence([passages[index] for index in real])[0])
-    evidence = np.zeros((len(examples), len(EVIDENCE)), np.int64)
+    evidence = np.zeros((len(pooled), len(EVIDENCE)), np.int64)
     for fold in set(folds):
         unseeing = lessons.fit(lambda example, fold=fold: example.fold != fold)
         evidence[folds == fold] = unseeing.evidence([*compress(passages, folds == fold)])[1]
     model = lessons.fit(lambda example: True)._replace(
-        pooling=np.stack([_pooling(name, examples, evidence) for name in OF_MESSAGES], axis=1),
+        pooling=np.stack([_pooling(name, pooled, evidence) for name in OF_MESSAGES], axis=1),
         wording=Wording(train_deadlines(examples), _common_words(examples)),
     )
-    scores = model.pooled(evidence)
+    scores = model.pooled(evidence[: len(examples)])
     model.pooling[-1] += [round(UNIT * SHIFTS.get(name, 0)) for name in OF_MESSAGES]
     return model, scores
 

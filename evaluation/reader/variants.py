@@ -1,4 +1,4 @@
-"""Careless copies of the invented messages, so that the reader leans on no single word."""
+"""Altered copies of the invented messages, which are tidier and shorter than real ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,8 +10,8 @@ DROPPED = 0.2
 """The share of words that a copy loses."""
 
 
-def variants(examples: Sequence[Example]) -> Iterator[Example]:
-    """Each is in its original's fold."""
+def careless(examples: Sequence[Example]) -> Iterator[Example]:
+    """Copies that teach the table to lean on no single word. Each is in its original's fold."""
     random = Random(0)
     for example in examples:
         if example.source != "invented":
@@ -28,6 +28,31 @@ def variants(examples: Sequence[Example]) -> Iterator[Example]:
                 example,
                 [*sentences[:at], joined, *sentences[at + 2 :]],
                 [*[None] * at, tags[at] or tags[at + 1], *[None] * (len(tags) - at - 2)],
+            )
+
+
+def combined(examples: Sequence[Example]) -> Iterator[Example]:
+    """Pairs of messages as one, which teach the pooling that a request may stand beside anything.
+
+    Both are of one fold, sort and language. A notice has one matter, so its partner has no tag.
+    """
+    random = Random(0)
+    invented = [example for example in examples if example.source == "invented"]
+    partners: dict[tuple[int, str, str], list[Example]] = {}
+    for example in invented:
+        if example.sort == "person" or not example.tags:
+            partners.setdefault((example.fold, example.sort, example.language), []).append(example)
+    for example in invented:
+        if others := partners.get((example.fold, example.sort, example.language)):
+            other = random.choice(others)
+            passage = example.passage._replace(
+                sentences=example.passage.sentences + other.passage.sentences[1:],
+                subject_speaks=False,
+            )
+            tags = [*example.sentence_tags, *other.sentence_tags[1:]]
+            whole = frozenset(filter(None, tags))
+            yield replace(
+                example, source="variant", passage=passage, tags=whole, sentence_tags=tags
             )
 
 
