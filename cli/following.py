@@ -19,9 +19,7 @@ from ..state.errors import ServiceError
 from ..streams.connection import Connection
 from ..web.lists import Lists
 from ..web.site import Site
-from . import display
 from .bridges import Bridges
-from .summary import bar
 
 if TYPE_CHECKING:
     from ..state.store import Store
@@ -140,6 +138,7 @@ async def _serve(
 
 async def _load(bridges: Bridges, ended: asyncio.Future[list[None]]) -> None:
     """Show how far the history has got, until every account has caught up or failed."""
+    from .summary import bar
 
     def state() -> tuple[int, int | None, str]:
         counts = list(bridges.counts.values())
@@ -153,6 +152,8 @@ async def _load(bridges: Bridges, ended: asyncio.Future[list[None]]) -> None:
 
 def _print_lists(bridges: Bridges, rows: int | None) -> None:
     """Print a user's list once their accounts have caught up, and when its order changes."""
+    from . import display
+
     screen, loop, shown = display.console(), asyncio.get_running_loop(), dict[str, list[str]]()
 
     def show(user: str) -> None:

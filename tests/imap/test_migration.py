@@ -1,5 +1,6 @@
 """A ledger as version 0.1 wrote it, for the account that `lived_in` makes."""
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -10,8 +11,9 @@ import pytest
 
 from inboxrank.sources import SourceError
 from inboxrank.sources.imap.ledger import FORMAT, key_of
+from tests.imap.commands import run
 from tests.imap.dovecot import ARCHIVE, JUNK, SENT, TRASH
-from tests.sources.letters import RAJ, START, id_of, letter
+from tests.sources.letters import MEI, RAJ, START, id_of, letter
 
 STORED = Path(__file__).with_name("stored")
 USER, ALIAS = "released@corp.example", "r.silva@corp.example"
@@ -55,6 +57,17 @@ def test_a_released_ledger_resumes_with_nothing_repeated_or_lost(rig):
     rig.bridge(**SETTINGS).undo()
     assert (rig.said[-1], rig.having(MARKED)) == ("removed 1 marks", set())
     assert "label cleared" in rig.once(days=3_650, destination="another")
+
+
+def test_a_redis_that_a_released_bridge_fed_is_not_fed_again(rig, services, prefix, tmp_path):
+    redis = ["--redis", services.redis, "--prefix", prefix]
+    rig.deliver("fed")
+    rig.once(destination=key_of(f"{services.redis} {prefix}"))
+    (tmp_path / "mail.eml").write_bytes(rig.mail("stored", sender=MEI)[0])
+    run("replay", tmp_path / "mail.eml", *redis)
+    rig.deliver("new", sender="kofi@corp.example")
+    printed = run(*rig.flags(), *redis, "--once").stdout
+    assert set(re.findall(r"About (\w+)", printed)) == {"stored", "new"}
 
 
 def test_a_ledger_from_a_later_version_is_left_alone(rig):
