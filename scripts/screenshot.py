@@ -1,12 +1,10 @@
 """Retakes docs/screenshot.png from the demo: `python -m scripts.screenshot`."""
 
-import io
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 TARGET = Path(__file__).parents[1] / "docs" / "screenshot.png"
@@ -16,7 +14,7 @@ def capture(link: str) -> bytes:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(
-            viewport={"width": 1240, "height": 720},
+            viewport={"width": 1240, "height": 680},
             device_scale_factor=1.5,
             locale="en-GB",
             timezone_id="UTC",
@@ -33,10 +31,10 @@ def main() -> None:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as demo:
         try:
             link = next(line for line in demo.stderr or () if line.startswith("Open ")).split()[1]
-            picture = Image.open(io.BytesIO(capture(link))).convert("RGB")
+            picture = capture(link)
         finally:
             demo.terminate()
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(TARGET, optimize=True)
+    TARGET.write_bytes(picture)
 
 
 if __name__ == "__main__":

@@ -101,7 +101,6 @@ async function route() {
     return enter(token);
   }
   if (!session.token) return askToken();
-  outbox.send();
   if (seen) show();
   // Only an operator's choice of mailboxes changes.
   if (seen?.operator === false) return;
@@ -111,6 +110,7 @@ async function route() {
 }
 
 function show() {
+  outbox.send();
   const user = (seen.operator && (asked().get("user") || shown?.mailbox.user)) || seen.users[0];
   if (!user) {
     drawTrouble(null);
@@ -143,6 +143,7 @@ session.onRefused = (reason) => {
   session.token = null;
   askToken(reason);
 };
+outbox.sees = (user) => Boolean(seen?.operator || seen?.users.includes(user));
 outbox.onChange = () => shown?.mailbox.settle();
 account.onForgotten = (user) => {
   history.replaceState(null, "", address(seen.users.find((other) => other !== user) ?? user, "inbox"));

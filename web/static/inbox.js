@@ -1,7 +1,7 @@
 // The open, snoozed and done lists: their sections, and when their rows may move.
 
 import { Board } from "./board.js";
-import { $, $$, write } from "./dom.js";
+import { $, $$, count, write } from "./dom.js";
 import { sectionsOf } from "./groups.js";
 import { pointer } from "./hold.js";
 
@@ -77,15 +77,19 @@ function drawSections(sections, mayResize) {
     if (mayResize) node.hidden = !section.total && $(".groups", node).hidden && Boolean(board.filter || !empty);
     if (mayResize && empty) empty.hidden = section.total > 0 || Boolean(board.filter);
     empty?.classList.toggle("outdated", section.total > 0);
-    if (node.id === "rest") drawFold(section);
+    if (node.id === "rest") drawFold(section, mayResize);
   }
 }
 
-function drawFold({ groups }) {
+function drawFold({ groups }, mayResize) {
   const isOpen = Boolean(shown.board.unfolded || shown.board.filter);
-  const parts = groups.filter(({ total }) => total).map(({ title, total }) => `${title} ${total.toLocaleString()}`);
+  const parts = groups.filter(({ total }) => total).map(({ title, total }) => `${title}: ${total.toLocaleString()}`);
   $("#fold").ariaExpanded = isOpen;
   write($("#rest .summary"), !isOpen && parts.join(" · "));
+  // Mail that came without its text may ask for something all the same.
+  const people = groups.find(({ id }) => id === "person").total;
+  const hint = `No request is open. Everything else holds ${count(people, "message")} from people.`;
+  if (mayResize) $(".clear span").textContent = people ? hint : "All clear. Enjoy the quiet.";
 }
 
 pointer.onRelease = () => redraw();

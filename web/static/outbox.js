@@ -18,13 +18,15 @@ let changes = Object.keys(localStorage)
 
 export const outbox = {
   onChange() {},
+  /** Whether the session may send a user's changes. Those of an earlier session wait for their own. */
+  sees: () => false,
   /** Why the first unsent change did not go. */
   obstacle: null,
 
   of: (user) => changes.filter((change) => change.user === user),
 
   get unsent() {
-    return changes.filter((change) => !change.sentAt);
+    return changes.filter((change) => !change.sentAt && outbox.sees(change.user));
   },
 
   add(change, { keep }) {

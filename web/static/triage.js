@@ -31,7 +31,7 @@ const WHEN_OPEN = {
   async snooze(row) {
     const { actions, mailbox } = shown;
     const until = await askSnooze(row.item, mailbox.now);
-    if (until) actions.close(row.item, "snoozed", until);
+    if (until && row.isLive) actions.close(row.item, "snoozed", until);
   },
 };
 const restore = ({ item }) => shown.actions.restore(item);

@@ -1,6 +1,7 @@
 """Signing in and out, and what a team does on the page."""
 
 import json
+from dataclasses import replace
 
 from playwright.sync_api import expect
 
@@ -66,3 +67,18 @@ def test_a_user_exports_and_then_erases_their_mailbox(desk, user):
     dialog.get_by_role("button", name="Erase").click()
     expect(page.get_by_label("Token")).to_be_visible()
     until(lambda: not desk.server.subjects(user))
+
+
+def test_a_pending_change_waits_for_its_own_user(desk, user):
+    page, other = desk.page, replace(desk, user=f"other-{user}")
+    desk.open(1)
+    page.route("**/feedback", lambda route: route.abort())
+    desk.press(1, "e")
+    expect(page.locator("#trouble")).to_contain_text("1 change will be saved")
+    other.open(2)
+    page.unroute("**/feedback")
+    other.press(2, "e")
+    until(lambda: not other.server.subjects(other.user))
+    assert "Matter 1" not in page.content()
+    desk.open()
+    desk.until_listed()

@@ -106,7 +106,7 @@ def test_mail_text_stays_text_and_can_be_read_in_full(desk, user):
     page.get_by_role("button", name="Done").click()
     expect(page.locator("#toast")).to_contain_text(HTML)
     assert page.locator("main, #toast").locator("img, script, b:not(.name)").count() == 0
-    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    expect(page.locator(".clear")).to_have_text("Nothing needs youAll clear. Enjoy the quiet.")
 
 
 def test_the_filter_looks_in_every_group(desk, user):
