@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_ROW = "{:16}{:21}{:>6}{:>8}{:>11}{:>8}{:>6}"
 
 
 @click.command()
@@ -53,10 +54,9 @@ def command(
         raise click.ClickException(str(error)) from None
     if held_out := [example for example in sentences if not example.fold]:
         measured.append(figures.on_parakweet(model, held_out))
-    click.echo(f"{'Score':18}{'Examples':21}{'Cases':>6}{'Precision':>11}{'Recall':>8}{'F1':>7}")
+    click.echo(_ROW.format("Score", "Examples", "Cases", "Chance", "Precision", "Recall", "F1"))
     for each in measured:
-        click.echo(
-            f"{each.name:18}{each.examples:21}{each.wanted:6}"
-            f"{each.precision:11.3f}{each.recall:8.3f}{each.f1:7.3f}"
-        )
+        shares = (each.sureness, each.precision, each.recall, each.f1)
+        cells = ("" if share is None else f"{share:.2f}" for share in shares)
+        click.echo(_ROW.format(each.name, each.examples, each.wanted, *cells))
     click.echo(f"Trained on {len(taught):,} messages: {output}")

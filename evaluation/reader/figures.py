@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ...models.meaning.category import SURELY_AUTOMATIC
 from ...models.meaning.deadlines import likeliest
-from ...models.meaning.model import OF_MESSAGES, Integers, Model
+from ...models.meaning.model import OF_MESSAGES, Integers, Model, chance
 from ...models.meaning.understanding import understand
 from . import targets
 from .deadlines import choices, train_deadlines
@@ -20,6 +21,8 @@ class Figure(NamedTuple):
     wanted: int
     found: int
     right: int
+    sureness: float | None = None
+    """The mean chance of what was found. It is near the precision if the chances are calibrated."""
 
     @property
     def precision(self) -> float:
@@ -34,33 +37,30 @@ class Figure(NamedTuple):
         return 2 * self.right / max(self.wanted + self.found, 1)
 
 
-def _counted(name: str, examples: str, pairs: Sequence[tuple[bool, bool]]) -> Figure:
-    """From pairs of what is so and what was said."""
-    wanted, found = (sum(pair[side] for pair in pairs) for side in (0, 1))
-    return Figure(name, examples, wanted, found, sum(map(all, pairs)))
-
-
 def cross_validated(examples: Sequence[Example], scores: Integers) -> Iterator[Figure]:
     """Each score from the text alone, by source, and `request` by language too."""
     for name, column in zip(OF_MESSAGES, scores.T.tolist(), strict=True):
-        groups: dict[str, list[tuple[bool, bool]]] = {}
+        groups: dict[str, list[tuple[bool, float]]] = {}
         for example, score in zip(examples, column, strict=True):
             wanted = targets.of_message(name, example)
             if wanted is None or example.source == "parakweet":
                 continue
-            groups.setdefault(example.source, []).append((wanted, score > 0))
+            case = wanted, chance(score)
+            groups.setdefault(example.source, []).append(case)
             if name == "request" and example.source == "invented":
-                groups.setdefault(f"invented, {example.language}", []).append((wanted, score > 0))
+                groups.setdefault(f"invented, {example.language}", []).append(case)
         figures = (_counted(name, group, groups[group]) for group in sorted(groups))
         yield from (figure for figure in figures if figure.wanted >= ENOUGH)
 
 
 def on_parakweet(model: Model, held_out: Sequence[Example]) -> Figure:
-    """Through the whole stage, as mail from a colleague."""
+    """Through the whole stage, as mail from a colleague. Only people and notices can ask."""
     meanings = understand([example.reading for example in held_out], model)
-    found = [each.category in ("person", "notice") and each.request > 0.5 for each in meanings]
-    pairs = [(bool(example.tags), said) for example, said in zip(held_out, found, strict=True)]
-    return _counted("request", "Parakweet, held out", pairs)
+    cases = [
+        (bool(example.tags), meaning.request * (meaning.category in ("person", "notice")))
+        for example, meaning in zip(held_out, meanings, strict=True)
+    ]
+    return _counted("request", "Parakweet, held out", cases)
 
 
 def of_deadlines(examples: Sequence[Example]) -> Figure:
@@ -74,3 +74,12 @@ def of_deadlines(examples: Sequence[Example]) -> Figure:
             found += bool(chosen)
             right += bool(chosen) and choice.right[choice.candidates.index(chosen[0])]
     return Figure("deadline", "invented", wanted, found, right)
+
+
+def _counted(name: str, examples: str, cases: Sequence[tuple[bool, float]]) -> Figure:
+    """From what is so, and the chance that was given to it."""
+    threshold = SURELY_AUTOMATIC if name == "automatic" else 0.5
+    found = [(is_so, said) for is_so, said in cases if said > threshold]
+    wanted, right = (sum(is_so for is_so, _ in some) for some in (cases, found))
+    sureness = sum(said for _, said in found) / len(found) if found else None
+    return Figure(name, examples, wanted, len(found), right, sureness)
