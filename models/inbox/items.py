@@ -45,7 +45,7 @@ class Numbers(Struct, Generic[N], gc=False):
     delay: N
     has_text: N
     private: N
-    """It did not come through a list where people talk."""
+    """It came to the user, and not to everybody on a list."""
     starred: N
     snoozed: N
     label: N
@@ -183,15 +183,14 @@ class Items:
 
     def bound(self) -> None:
         """Past the limit, an eighth go: the muted, and those of a crowd, before any other."""
-        if len(self._place) <= MAX_OPEN or len(self._place) % 8:
+        if len(self._place) <= MAX_OPEN:
             return
-        of = Numbers(*matrix_of(self.all()))
-        for kind in (of.follow_up == 0, of.follow_up == 1):
-            if kind.sum() > MAX_OPEN:
-                worth = np.where(kind, _worth(of), np.inf)
-                excess = kind.sum() - MAX_OPEN * 7 // 8
-                self._drop_where(worth.argsort(kind="stable").argsort() < excess)
-                return
+        follow_ups = sum([key & 1 for key in self._place])
+        for kind, count in enumerate((len(self._place) - follow_ups, follow_ups)):
+            if count > MAX_OPEN:
+                of = Numbers(*matrix_of(self.all()))
+                worth = np.where(of.follow_up == kind, _worth(of), np.inf)
+                self._drop_where(worth.argsort(kind="stable").argsort() < count - MAX_OPEN * 7 // 8)
 
     def _drop_where(self, chosen: NDArray[np.bool_]) -> None:
         if chosen.any():

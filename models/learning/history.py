@@ -184,7 +184,9 @@ def diligence(activity: Activity, time: float) -> float:
     dealt_with, settled = rates.Hindsight(activity, time + DAY).rate(
         activity.request_outcomes, 0.97
     )
-    return (dealt_with + 4 * 0.8) / (settled + 4)
+    # Much sent mail that answers nothing shows, before any request has, that mail is missing.
+    expected = 0.8 * min(1, (activity.answers + 5) / (activity.sent / 5 + 5))
+    return (dealt_with + 4 * expected) / (settled + 4)
 
 
 def _is_plain_request(filed: Filed) -> bool:

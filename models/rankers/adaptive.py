@@ -25,7 +25,7 @@ PRECISION = 1e9
 
 SELDOM, MOSTLY = 0.3, 0.5
 """Shares of requests answered by mail. Between them, an unanswered request comes to mean more."""
-MANAGEABLE, HOPELESS = 25, 60
+MANAGEABLE, HOPELESS = 25, 45
 """Numbers of open needs. Between them, each comes to mean less."""
 OWED_CHANCE = 0.85
 FAST_FADE, SLOW_FADE = 1.0, 60.0
@@ -90,7 +90,7 @@ def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats
     days_left = (of.due - items.clock) / DAY
     idle_days = np.minimum(items.age / DAY, np.maximum(-days_left, 0))
     half_life = FAST_FADE * (SLOW_FADE / FAST_FADE) ** reliance
-    owed = of.owed * (0.02 + reliance * (OWED_CHANCE - 0.02)) * 0.5 ** (idle_days / half_life)
+    owed = of.owed * reliance * OWED_CHANCE * 0.5 ** (idle_days / half_life)
     owed *= 0.5 + 0.5 * of.need
     asks_nothing = of.has_text * (1 - of.need)
     answer = answer * (1 - reliance * asks_nothing * (1 - NOTHING_ASKED))

@@ -84,7 +84,7 @@ class Appraiser:
             messages=len(one.members),
             delay=(contact.delays - contact.answers * history.delay) / (contact.answers + 3),
             has_text=bool(holder.cues and holder.cues.length) or holder.certain,
-            private=not any(message.discussion for message in thread),
+            private=not any(map(_is_public, thread)),
             starred=one.starred,
             snoozed=one.snooze is not None,
             label=one.label,
@@ -175,6 +175,10 @@ class Appraiser:
     def _end_of(self, ordinal: int) -> float:
         day = date.fromordinal(min(ordinal, date.max.toordinal() - 2)) + timedelta(1)
         return datetime.combine(day, time(), self._people.zone or UTC).timestamp()
+
+
+def _is_public(filed: Filed) -> bool:
+    return filed.discussion or (filed.listed and not (filed.in_to or filed.in_cc))
 
 
 def _of_contact(contact: Contact, time: float) -> tuple[float, bool, bool, bool]:

@@ -29,7 +29,7 @@ def test_the_top_level_stays_a_small_share():
     for sender in TEAM:
         inbox.receive(sender, body=ASKS)
     levels = [item.level for item in inbox.items()]
-    assert 0 < levels.count(5) <= len(levels) / 5
+    assert levels.count(5) <= len(levels) / 5 and levels[0] > levels[-1]
 
 
 @pytest.mark.parametrize("body", [ASKS, ""])

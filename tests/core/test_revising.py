@@ -10,7 +10,7 @@ from inboxrank.models.contract.events import Action
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
 from inboxrank.sources.company.story import company
-from tests.core.inbox import ANA, KIM, LEE, NOW, RAJ, Inbox
+from tests.core.inbox import ANA, ASKS, KIM, LEE, NEWS, NOW, RAJ, THANKS, Inbox
 
 
 def test_a_late_answer_replaces_the_ignoring():
@@ -68,3 +68,18 @@ def test_history_teaches_the_same_in_any_order(days, order):
     assert {item.id for item in usual} == {item.id for item in other}
     mean = fmean(item.probability for item in usual)
     assert fmean(item.probability for item in other) == pytest.approx(mean, rel=0.3)
+
+
+@pytest.mark.parametrize("answers_by_mail", [True, False])
+def test_old_requests_stay_on_top_only_for_a_user_who_answers_by_mail(answers_by_mail):
+    inbox = Inbox()
+    for _ in range(20):
+        request = inbox.receive(RAJ, body=ASKS)
+        inbox.reply(inbox.receive(KIM, body=NEWS), body=THANKS)
+        if answers_by_mail:
+            inbox.reply(request, body="Here they are.")
+        inbox.wait(days=1)
+    old = inbox.receive(RAJ, body=ASKS)
+    inbox.wait(days=20)
+    chat = inbox.receive(KIM, body=NEWS)
+    assert inbox.listed()[0] == (old if answers_by_mail else chat) and old in inbox.needs()
