@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from kafka.admin import (
     ACL,
     ACLOperation,
@@ -17,6 +18,7 @@ from kafka.admin import (
     ResourceType,
 )
 
+from inboxrank.cli.main import main
 from inboxrank.streams.connection import Connection
 from inboxrank.streams.kafka import topics
 from scripts.servers import Kafka, Redis, kafka_jars
@@ -34,6 +36,17 @@ def token(subject, seconds=3_600):
     claims = {"sub": subject, "iat": time.time() - 7_200, "exp": time.time() + seconds}
     parts = (json.dumps(part).encode() for part in ({"alg": "none"}, claims))
     return "".join(urlsafe_b64encode(part).decode().rstrip("=") + "." for part in parts)
+
+
+def flags(connection):
+    return [f"--{name.replace('_', '-')}={v}" for name, v in vars(connection).items() if v]
+
+
+def status(connection):
+    """What `inboxrank status` prints, without the start of a process."""
+    result = CliRunner().invoke(main, ["status", *flags(connection)], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
 
 
 @dataclass

@@ -18,7 +18,7 @@ from scripts.servers import HOST
 from tests.service.mail import ANA, assert_as_a_clean_run, received
 from tests.service.systems import until
 
-from .conftest import SESSION_SECONDS, token
+from .conftest import SESSION_SECONDS, flags, status, token
 from .test_limits import long_list
 
 LIST = long_list(ANA, 10).value
@@ -61,8 +61,7 @@ def test_a_worker_with_the_documented_rights_outlives_its_tokens(hosted, system,
     hosted.allow("service", "TOPIC", "", "READ", "WRITE")
     hosted.allow("service", "GROUP", "", "READ")
     connection = hosted.user("service", "BRIEF", **provider.fields)
-    flags = [f"--{name.replace('_', '-')}={v}" for name, v in vars(connection).items() if v]
-    worker = system.worker(*flags, "--log-level=debug")
+    worker = system.worker(*flags(connection), "--log-level=debug")
     system.feed(received(1))
 
     provider.status, asked = 503, len(provider.asked)
@@ -72,8 +71,7 @@ def test_a_worker_with_the_documented_rights_outlives_its_tokens(hosted, system,
     assert_as_a_clean_run(system, [received(1), received(2)])
     assert provider.asked[0] == {"grant_type": ["client_credentials"], "scope": ["kafka"]}
 
-    status = system.cli("status", *flags)
-    assert status.returncode == 0 and "does not show the settings" in status.stdout
+    assert "does not show the settings" in status(connection)
     assert worker.stop() == 0 and not worker.said("inboxrank.streams.kafka.transport")
     assert not worker.said(token("")[:20]) and not worker.said("s:t")
 

@@ -16,7 +16,7 @@ from inboxrank.streams.kafka.publisher import KafkaPublisher
 from inboxrank.streams.kafka.records import Output
 from tests.service.mail import ANA, BEN, MONDAY, assert_as_a_clean_run, received
 
-from .conftest import MEGABYTE
+from .conftest import MEGABYTE, status
 
 
 def long_list(user, items):
@@ -48,7 +48,7 @@ def settings_of(connection):
 def test_a_worker_starts_with_no_flags_and_a_large_dead_letter_blocks_nothing(system):
     worker = system.worker()
     # The first fits the events topic, but not with a dead letter's headers.
-    edge, packed = b"?" * (MEGABYTE - 100), b"!" * (60 * MEGABYTE)
+    edge, packed = b"?" * (MEGABYTE - 100), b"!" * (52 * MEGABYTE)
     system.publish([edge], key=ANA.encode())
     options = {"compression_type": "gzip", "max_request_size": 2 * len(packed)}
     producer = KafkaProducer(**system.options, **options)
@@ -60,7 +60,7 @@ def test_a_worker_starts_with_no_flags_and_a_large_dead_letter_blocks_nothing(sy
     letters = list(dead_letters.read(system.connection))
     assert [(one.truncated, one.value[:1]) for one in letters] == [(True, b"?"), (True, b"!")]
     assert worker.metric("inboxrank_cut_records_total") == 2
-    said = system.cli("status").stdout
+    said = status(system.connection)
     assert ".rankings takes records of up to 1,000,000 bytes" in said
     assert ".rankings lacks segment.ms and max.compaction.lag.ms" in said
 

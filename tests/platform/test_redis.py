@@ -19,6 +19,8 @@ from tests.conftest import need
 from tests.service.mail import assert_as_a_clean_run, received
 from tests.service.systems import Deployed, until
 
+from .conftest import status
+
 NARROW = "ranker on >secret ~test-*:* +@all -@dangerous"
 
 
@@ -88,9 +90,9 @@ def test_a_worker_follows_sentinel_and_rereads_what_the_replica_missed(pair, hos
             assert_as_a_clean_run(system, events)
             assert worker.metric("inboxrank_reread_events_total") == 1
 
-            status = system.cli("status")
-            assert status.returncode == 0 and "Redis denies INFO" in status.stdout
-            assert f"{hosts}/mail" in status.stdout and "secret" not in status.stdout
+            said = status(system.connection)
+            assert "Redis denies INFO" in said
+            assert f"{hosts}/mail" in said and "secret" not in said
 
         mistakes = {
             url.replace("/mail/", "/other/"): "No Sentinel",

@@ -1,11 +1,11 @@
 """A producer that writes in transactions, and aborts some."""
 
-import json
-
 from kafka import KafkaProducer
 
 from tests.service.mail import ANA, assert_as_a_clean_run, received
 from tests.service.systems import until
+
+from .conftest import status
 
 
 def test_aborted_events_are_never_applied_and_leave_no_lag(system, prefix):
@@ -26,7 +26,7 @@ def test_aborted_events_are_never_applied_and_leave_no_lag(system, prefix):
     until(lambda: system.lag() == 1)
     transact([4, 5], producer.abort_transaction)
     producer.close()
-    until(lambda: json.loads(system.cli("status", "--json").stdout)["lag"] == 0)
+    until(lambda: "partitions, lag 0\n" in status(system.connection))
     system.poll()
     assert_as_a_clean_run(system, [received(0), received(3)])
 
