@@ -17,6 +17,7 @@ from inboxrank.sources.imap.mirror import Mirror
 from inboxrank.sources.imap.refusals import Undelivered
 from tests.imap.dovecot import ARCHIVE, DRAFTS, JUNK, SENT, TRASH, Dovecot
 from tests.imap.rig import Rig, on_both_servers, until
+from tests.mail.strain import nested
 from tests.sources.letters import RAJ, compose, story
 
 
@@ -93,6 +94,14 @@ def test_the_parts_that_are_fetched_give_the_event_of_the_whole_message(rig):
         assert (event.body.strip(), event.headers) == (whole["body"].strip(), whole["headers"])
     assert "lease" in rig.events[0].body
     assert all(event.headers for event in rig.events[1:4])
+
+
+@pytest.mark.parametrize("kind", ["multipart/mixed", "message/rfc822"])
+def test_a_message_nested_without_end_stops_nothing(rig, kind):
+    rig.deliver("deep", hours=-2, raw=nested(kind).encode())
+    rig.deliver("next")
+    rig.once()
+    assert [event.subject for event in rig.events[:2]] == ["Kept", "About next"]
 
 
 def test_an_unreadable_structure_stops_nothing(rig, monkeypatch):
