@@ -13,9 +13,11 @@ _SHORT_FORMS = ("[A-Za-z]", "Mr|Ms|Dr|St|Nr|Hr|Fr|Sr|ca|vs", "Mrs|Mme|Sra|Sig|bz
 _NO_SHORT_FORM = "".join(rf"(?<![ .\n(](?:{forms})\.)" for forms in _SHORT_FORMS)
 _GERMAN_MONTH = r"J[aäu][nl]|Feb|Mär|Apr|Mai\b|Aug|Sep|Okt|Nov|Dez"
 _IN_A_DATE = rf"(?<=\d\.)(?<!\d\d\d\.) (?:{_GERMAN_MONTH}|[a-zäöü])"
-# Each starts with a literal, which lets the search skip from one candidate to the next.
+# Each starts with a literal, which lets the search skip from one candidate to the next. A wrap
+# follows a full line and leads to no bullet or field, or else it leads on in lower case.
 _WRAP = re.compile(
-    rf"\n(?:(?<=[^\n]{{{WRAPPED}}}\n)(?<![^\n]{{{UNWRAPPED}}}\n)(?![-*•>\n]|\d\d?[.)] |[\w ]{{2,24}}: )"
+    rf"\n(?:(?<=[^\n]{{{WRAPPED}}}\n)(?<![^\n]{{{UNWRAPPED}}}\n)"
+    r"(?![-*•>\n]|\d\d?[.)] |[\w ]{2,24}: )"
     r"|(?<=[^\n.!?:,]\n)(?=[a-zß-ÿ](?!ttp)))"
 )
 _FULL_STOP = re.compile(rf"\.(?=[\"')”]? ){_NO_SHORT_FORM}(?!{_IN_A_DATE})(?! \d)[\"')”]?")

@@ -18,14 +18,13 @@ from .vocatives import Vocatives
 POSSIBLE = 0.1
 """A sentence that is less likely than this to hold a need is no `Claim`."""
 DOUBTFUL = 0.05
+"""A mailing this likely to be a person's is read as one too, in case it is a correspondent's."""
 MAX_REQUESTS = 3
 TINY = 6
 """In words. A body no longer than this leaves the subject to say what is wanted."""
 _AT_ONCE = 64
 """Messages in one set of arrays. More would not fit the processor's cache."""
-_REQUEST, _PROMISE, _NOTICE_REQUEST, _TASK = map(
-    OF_SENTENCES.index, ("request", "promise", "notice_request", "task")
-)
+_FOR_CLAIMS = {n: OF_SENTENCES.index(n) for n in ("request", "promise", "notice_request", "task")}
 
 
 class Claim(Struct, frozen=True):
@@ -35,8 +34,8 @@ class Claim(Struct, frozen=True):
     need: Need
     sentence: str
     addressee: tuple[str, ...] = ()
-    """Lower-case words that may name whom it is put to: those of its own vocative ("Tom, can
-    you", "could you, Tom?", "@tom"), or else of the nearest one before it, or of the greeting."""
+    """Lower-case words that may name whom a request is put to: those of its own vocative ("Tom,
+    can you", "could you, Tom?", "@tom"), or else of the nearest one before it or the greeting."""
     in_notice: bool = False
 
 
@@ -56,8 +55,11 @@ class Meaning(Struct, kw_only=True):
     promise: Claim | None = None
     """The likeliest, if its chance is over 0.1."""
     done: float = 0.0
+    """That it delivers, answers or decides. For a notice, that it closes a task in any way."""
     holding: float = 0.0
+    """That it says the answer is not here yet."""
     withdraws: float = 0.0
+    """That it takes back an earlier request."""
     thanks: float = 0.0
     """That it does nothing but thank or acknowledge."""
 
@@ -70,12 +72,11 @@ def understand(readings: Sequence[Reading], model: Model | None = None) -> list[
         some = readings[start : start + _AT_ONCE]
         passages = [passage_of(reading) for reading in some]
         by_sentence, evidence = model.evidence(passages)
-        columns, first = by_sentence.T.tolist(), 0
+        columns = {name: by_sentence[:, column].tolist() for name, column in _FOR_CLAIMS.items()}
+        first = 0
         pooled = model.pooled(evidence).tolist()
         for reading, passage, scores in zip(some, passages, pooled, strict=True):
-            scored = _Scored(
-                reading, passage.sentences, passage.subject_speaks, columns, first, model
-            )
+            scored = _Scored(reading, passage, columns, first, model)
             meanings.append(scored.meaning(dict(zip(OF_MESSAGES, scores, strict=True))))
             first += len(passage.sentences)
     return meanings
@@ -108,25 +109,23 @@ class _Scored(Struct):
     """A message with its sentences' scores, which start at `first` in each of `columns`."""
 
     reading: Reading
-    sentences: list[str]
-    subject_speaks: bool
-    columns: list[list[int]]
+    passage: Passage
+    columns: dict[str, list[int]]
     first: int
     model: Model
 
     def meaning(self, scores: dict[str, int]) -> Meaning:
         category, human = category_of(self.reading, scores)
-        # A doubtful mailing is read as a person's too, in case its sender is a correspondent.
         if category == "person" or (category == "bulk" and human > DOUBTFUL):
-            has_body = len(self.sentences) > 1
-            speaks = has_body or self.subject_speaks
-            request, promise = (speaks * chance(scores[name]) for name in ("request", "promise"))
+            has_body = len(self.passage.sentences) > 1
+            speaks = has_body or self.passage.subject_speaks
+            request = speaks * chance(scores["request"])
             return Meaning(
                 category=category,
                 human=human,
                 request=request,
-                requests=self._claims(_REQUEST, request, MAX_REQUESTS),
-                promise=next(iter(self._claims(_PROMISE, promise, 1)), None),
+                requests=self._requests(request),
+                promise=self._promise(speaks * chance(scores["promise"])),
                 cold=has_body * chance(scores["cold"]),
                 done=has_body * chance(scores["done"]),
                 holding=has_body * chance(scores["holding"]),
@@ -135,30 +134,45 @@ class _Scored(Struct):
             )
         if category == "notice":
             request = chance(scores["notice_request"])
+            tasks = self._likeliest("notice_request", request)
             return Meaning(
                 category=category,
                 human=human,
                 request=request,
-                requests=self._claims(_NOTICE_REQUEST, request, MAX_REQUESTS),
+                requests=[Claim(p, "task", self._sentence(at), in_notice=True) for at, p in tasks],
                 done=chance(scores["notice_closes"]),
             )
         return Meaning(category=category, human=human)
 
-    def _claims(self, column: int, overall: float, most: int) -> list[Claim]:
-        """The best sentence stands for the message and has its chance. None has a higher one."""
+    def _requests(self, overall: float) -> list[Claim]:
+        likeliest = self._likeliest("request", overall)
+        if not likeliest:
+            return []
+        sentences = [self.reading.subject, *self.passage.sentences[1:]]
+        vocatives = Vocatives(self.model.wording.common, self.reading, sentences)
+        tasks = self.columns["task"]
+        return [
+            Claim(
+                likelihood,
+                "task" if tasks[self.first + at] > 0 else "answer",
+                sentences[at],
+                vocatives.addressee(at),
+            )
+            for at, likelihood in likeliest
+        ]
+
+    def _promise(self, overall: float) -> Claim | None:
+        likeliest = self._likeliest("promise", overall)
+        return Claim(overall, "promise", self._sentence(likeliest[0][0])) if likeliest else None
+
+    def _likeliest(self, column: str, overall: float) -> list[tuple[int, float]]:
+        """Sentences and their chances. The best has the message's, and none has a higher one."""
         if overall <= POSSIBLE:
             return []
-        scores = self.columns[column][self.first : self.first + len(self.sentences)]
-        best, *others = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:most]
-        chances = {best: overall} | {at: min(chance(scores[at]), overall) for at in others}
-        return [self._claim(column, at, odds) for at, odds in chances.items() if odds > POSSIBLE]
+        scores = self.columns[column][self.first : self.first + len(self.passage.sentences)]
+        best, *others = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        rest = [(at, min(chance(scores[at]), overall)) for at in others[: MAX_REQUESTS - 1]]
+        return [(best, overall), *[pair for pair in rest if pair[1] > POSSIBLE]]
 
-    def _claim(self, column: int, at: int, likelihood: float) -> Claim:
-        reading = self.reading
-        sentence = self.sentences[at] if at else reading.subject
-        if column == _NOTICE_REQUEST:
-            return Claim(likelihood, "task", sentence, in_notice=True)
-        need = "task" if self.columns[_TASK][self.first + at] > 0 else "answer"
-        vocatives = Vocatives(self.model.wording.common, reading)
-        names = vocatives.addressee([reading.subject, *self.sentences[1:]], at)
-        return Claim(likelihood, "promise" if column == _PROMISE else need, sentence, names)
+    def _sentence(self, at: int) -> str:
+        return self.passage.sentences[at] if at else self.reading.subject

@@ -17,24 +17,26 @@ _MOST_RECIPIENTS = 10
 
 
 class Vocatives:
-    def __init__(self, common: frozenset[str], reading: Reading) -> None:
-        """`common` are the words that are seldom names."""
+    def __init__(self, common: frozenset[str], reading: Reading, sentences: list[str]) -> None:
+        """`common` are the words that are seldom names. Sentence 0 is the subject."""
         self._common = common
         self._reading = reading
+        self._sentences = sentences
+        self._openings: dict[int, tuple[str, ...]] = {}
 
-    @cached_property
-    def _recipients(self) -> set[str]:
-        addresses = self._reading.to[:_MOST_RECIPIENTS] + self._reading.cc[:_MOST_RECIPIENTS]
-        return set(_WORD.findall(" ".join([address.partition("@")[0] for address in addresses])))
+    def addressee(self, at: int) -> tuple[str, ...]:
+        names = self._opening(at) or self._inset(self._sentences[at][:_LONGEST])
+        while not names and at > 1:
+            at -= 1
+            names = self._opening(at)
+        return names
 
-    def addressee(self, sentences: list[str], at: int) -> tuple[str, ...]:
-        """Sentence 0 is the subject."""
-        for index in range(at, 0, -1) if at else [0]:
-            if names := self._called(sentences[index][:_LONGEST], index == 1, index == at):
-                return names
-        return ()
+    def _opening(self, at: int) -> tuple[str, ...]:
+        if at not in self._openings:
+            self._openings[at] = self._called(self._sentences[at][:_LONGEST], first=at == 1)
+        return self._openings[at]
 
-    def _called(self, sentence: str, first: bool, own: bool) -> tuple[str, ...]:
+    def _called(self, sentence: str, first: bool) -> tuple[str, ...]:
         if "@" in sentence and (mentioned := _MENTION.findall(sentence)):
             return tuple(name.lower() for name in mentioned)
         opening = _OPENING.match(sentence)
@@ -42,13 +44,13 @@ class Vocatives:
         if opening and (names := self._names(opening[1], known=bool(opening[2]) and not first)):
             return names
         if first and (greeting := _GREETING.match(sentence)):
-            words = greeting[1].split()
-            if names := self._names(greeting[1], known=len(words) > 4):
+            return self._names(greeting[1], known=greeting[1].count(" ") > 3)
+        return ()
+
+    def _inset(self, sentence: str) -> tuple[str, ...]:
+        for inset in _INSET.finditer(sentence) if "," in sentence else ():
+            if names := self._names(inset[1], known=not inset[0].endswith("?")):
                 return names
-        if own and "," in sentence:
-            for inset in _INSET.finditer(sentence):
-                if names := self._names(inset[1], known=not inset[0].endswith("?")):
-                    return names
         return ()
 
     def _names(self, phrase: str, known: bool) -> tuple[str, ...]:
@@ -61,3 +63,8 @@ class Vocatives:
             or not (known or not word.istitle() or lower in self._common)
         ]
         return tuple(names) if names and names[-1] == words[-1].lower() else ()
+
+    @cached_property
+    def _recipients(self) -> set[str]:
+        addresses = self._reading.to[:_MOST_RECIPIENTS] + self._reading.cc[:_MOST_RECIPIENTS]
+        return set(_WORD.findall(" ".join([address.partition("@")[0] for address in addresses])))
