@@ -81,7 +81,9 @@ class Mailbox:
             settings, people, self.rules, self.history, self._learner, scorer, papers
         )
         self._upkeep = Upkeep(self.items, appraiser, self.rules, head, settings)
-        self._lookups = Lookups(self.conversations, appraiser, people, settings, self.prior)
+        self._lookups = Lookups(
+            self.conversations, self.items, appraiser, people, settings, self.prior
+        )
 
     @property
     def clock(self) -> float:

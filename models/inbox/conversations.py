@@ -141,7 +141,8 @@ class Conversations:
     def _echo(self, subject: int, filed: Filed) -> list[tuple[int, Thread]]:
         """An answer under another subject also counts in the conversation that it answers."""
         known = self.known.get(filed.parent)
-        if (known and known.subject == subject) or not (filed.own or filed.says_re):
+        may_answer = filed.own or filed.says_re or not (filed.discussion or filed.generated)
+        if (known and known.subject == subject) or not may_answer:
             return []
         echo = _echo_of(filed)
         if not (known and known.subject):

@@ -141,6 +141,8 @@ class _Reckoning:
         for (kind, other), wait in list(self._open.items()):
             if kind == "reply" or not self._may_answer(filed, party, other, wait):
                 continue
+            if wait.need and _changes_the_subject(filed):
+                continue
             if filed.promise >= LIKELY and filed.id:
                 self._open["follow_up", party] = self._open.pop((kind, other))
                 wait.address = filed.address
@@ -201,8 +203,8 @@ class _Reckoning:
             indirect = other.via or other.discussion or other.role or other.request < LIKELY
             return other is parent and bool(indirect or not written)
 
-        if filed.echo and not _continues(filed) and parent and parent.request >= LIKELY:
-            return None  # a new topic, begun with Reply
+        if _changes_the_subject(filed) and parent and parent.request >= LIKELY:
+            return None
         received = [m for m in reversed(self.earlier.values()) if not m.own and reaches(m)]
         answered = parent if parent in received else next(iter(received), None)
         if answered and not answered.echo:
@@ -328,9 +330,11 @@ def _closes_errand(filed: Filed) -> bool:
     return done or filed.role == "cancel" or (filed.delivers and filed.request < LIKELY)
 
 
-def _continues(filed: Filed) -> bool:
-    """A patch's next version, and "(was: ...)", answer the mail that they follow."""
-    return filed.says_re or filed.subject.startswith("[") or "(was" in filed.subject
+def _changes_the_subject(filed: Filed) -> bool:
+    """A new topic, begun with Reply. A patch's next version and "(was: ...)" are still answers."""
+    subject = filed.subject
+    continues = filed.says_re or not subject or subject.startswith("[") or "(was" in subject
+    return filed.echo and not (continues or filed.delivers)
 
 
 def _is_pinned(filed: Filed) -> bool:

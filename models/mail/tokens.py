@@ -25,12 +25,15 @@ _STEMMER = Stemmer.Stemmer("porter", 0)
 
 def tokens(sender: str, to: list[str], cc: list[str], topic: str, words: list[str]) -> bytes:
     """PEP's basic features: From, To, Cc, and the stems of the subject and the text."""
+    read = words_of(topic) + words[:WORDS_HASHED]
+    if max(map(len, read), default=0) > LONGEST_WORD:  # so that the cache is bounded in bytes
+        read = [word[:LONGEST_WORD] for word in read]
     # Each field takes other bits of an address's hash, so From and To are different tokens.
     found = [
         digest(sender) % TOKEN_SPACE,
         *[(digest(address) >> 16) % TOKEN_SPACE for address in to[:RECIPIENTS_HASHED]],
         *[(digest(address) >> 32) % TOKEN_SPACE for address in cc[:RECIPIENTS_HASHED]],
-        *[_token(w) for w in (*words_of(topic), *words[:WORDS_HASHED]) if len(w) <= LONGEST_WORD],
+        *map(_token, read),
     ]
     return array("H", [*dict.fromkeys(found)]).tobytes()
 

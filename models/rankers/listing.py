@@ -7,7 +7,7 @@ from math import inf
 import msgspec
 import numpy as np
 
-from ..inbox.items import VIP, numbers_of
+from ..inbox.items import VIP, WIDTH, Numbers, numbers_of
 from ..learning.prior import Prior
 from ..settings import RankerName, Settings
 from ..tables.rows import Item
@@ -21,6 +21,7 @@ RANKERS: dict[RankerName, type[Ranker]] = {
     "svm": Svm,
     "newest": Newest,
 }
+PLAIN: Numbers[float] = Numbers(*[0.0] * WIDTH)
 _encode = msgspec.json.Encoder().encode
 
 
@@ -73,23 +74,30 @@ class Listing:
         """The published form of some of the open items."""
         items, scores = self.open, self.scores
         notes = scores.notes or [""]
+        of = items.of
+        overdue = (of.due > 0) & (of.due < items.clock)
+        # Most items have none of these, and need not be unpacked to find that out.
+        remarkable = of.starred + of.snoozed + of.label + of.rule + of.svm_level + abs(of.rating)
+        columns = (remarkable, scores.probability, scores.level, items.pinned, overdue)
+        picked = [0] * len(chosen) if scores.note is None else scores.note[chosen].tolist()
         return [
-            self._line(item, probability, level, pinned, notes[note], clock)
-            for item, probability, level, pinned, note, clock in zip(
-                items.items(chosen),
-                scores.probability[chosen].tolist(),
-                scores.level[chosen].tolist(),
-                items.pinned[chosen].tolist(),
-                [0] * len(chosen) if scores.note is None else scores.note[chosen].tolist(),
-                items.clock[chosen].tolist(),
-                strict=True,
+            self._line(item, numbers_of(item) if marked else PLAIN, notes[note], *shown)
+            for item, note, marked, *shown in zip(
+                items.items(chosen), picked, *(c[chosen].tolist() for c in columns), strict=True
             )
         ]
 
     def _line(
-        self, item: Item, probability: float, level: float, pinned: bool, note: str, clock: float
+        self,
+        item: Item,
+        numbers: Numbers[float],
+        note: str,
+        probability: float,
+        level: float,
+        pinned: bool,
+        overdue: bool,
     ) -> bytes:
-        numbers, reasons = numbers_of(item), []
+        reasons = []
         if pinned and numbers.snoozed:
             reasons.append("Back from a snooze")
         if numbers.starred:
@@ -102,11 +110,11 @@ class Listing:
             level = 5
         if item.headline:
             reasons = [*reasons[:2], item.headline]
-        if 0 < numbers.due < clock:
+        if overdue:
             reasons.append("Its deadline has passed")
         reasons += self._ranker.reasons(item, numbers)
         if note:
-            reasons[2:] = [note] if len(reasons) < 3 or reasons[2] != item.headline else reasons[2:]
+            reasons.insert(2, note)
         return (
             b'%b,"probability":%.6f,"level":%d,"reasons":%b,"excerpt":%b,"pinned":%b,"rating":%b}'
             % (

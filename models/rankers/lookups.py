@@ -10,7 +10,7 @@ from ..contract.events import Message
 from ..contract.ranking import ShelvedItem
 from ..contract.verdict import Verdict
 from ..inbox.conversations import Conversations, Thread
-from ..inbox.items import MUTE, item_key, numbers_of, with_numbers
+from ..inbox.items import MUTE, Items, item_key, numbers_of, with_numbers
 from ..inbox.obligations import Obligation, account_of, request_of
 from ..inbox.people import People
 from ..learning.prior import Prior
@@ -30,13 +30,14 @@ class Lookups:
     def __init__(
         self,
         conversations: Conversations,
+        items: Items,
         appraiser: Appraiser,
         people: People,
         settings: Settings,
         prior: Prior,
     ) -> None:
         self._conversations, self._appraiser, self._people = conversations, appraiser, people
-        self._settings, self._prior = settings, prior
+        self._items, self._settings, self._prior = items, settings, prior
 
     def verdict(self, view: View, event: Message, key: int) -> Verdict:
         fields = {"user": view.user, "id": event.id, "ref": event.ref}
@@ -76,10 +77,7 @@ class Lookups:
         mark = one.closed_by or one.snooze
         assert mark is not None
         key = item_key(one.holder.key, one.kind == "follow_up")
-        before = next(
-            (i for i in view.items if item_key(i.newest, bool(numbers_of(i).follow_up)) == key),
-            None,
-        )
+        before = self._items.get(key)
         one.snooze = None
         fields = self._published(view, self._appraiser.item(subject, thread, one, before), [])
         fields["action"], fields["action_time"] = mark.name, datetime.fromtimestamp(mark.time, UTC)

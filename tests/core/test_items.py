@@ -282,3 +282,14 @@ def test_a_promise_can_be_kept_in_a_new_conversation(inbox, subject, kept):
     inbox.send(RAJ, subject, body="Here you are.", attachments=1)
     inbox.receive(LEE, subject, body="Here you are.", attachments=1)
     assert (mine in inbox.needs(), theirs in inbox.needs("follow_up")) == (kept, kept)
+
+
+@pytest.mark.parametrize(
+    ("subject", "closed"), [("", True), ("[#12] Totals", True), ("Lunch", False)]
+)
+def test_a_reply_under_another_subject(inbox, subject, closed):
+    theirs, mine = inbox.receive(RAJ, "Figures", body=ASKS), inbox.send(LEE, "Totals", body=ASKS)
+    inbox.send(RAJ, subject, in_reply_to=theirs)
+    inbox.receive(LEE, subject, in_reply_to=mine)
+    inbox.wait(days=1)
+    assert (theirs not in inbox.listed(), mine not in inbox.listed("follow_up")) == (closed, closed)
