@@ -57,7 +57,8 @@ class Appraiser:
         holder, newest, history = one.holder, one.newest, self._history
         contact = history.contact(self._party(one))
         scored = [m for m in (holder, newest) if m.own == (one.kind == "follow_up")]
-        reasons = before.reasons if before and holder.score is not None else None
+        told = before.reasons if before else holder.reasons or None
+        reasons = None if holder.score is None else told
         for filed in scored:
             if filed.score is None or (filed is holder and reasons is None):
                 found = self._score(filed, thread)

@@ -42,6 +42,9 @@ class Upkeep:
             excerpts = new.excerpts if new and new.filed is one.holder else None
             items.put(key, self._appraiser.item(subject, thread, one, items.get(key), excerpts))
             stale.discard(key)
+        for one in account.closed:
+            if item := items.get(item_key(one.holder.key, one.kind == "follow_up")):
+                one.holder.reasons = item.reasons
         for key in sorted(stale):
             items.drop(key)
         items.bound()

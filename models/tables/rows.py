@@ -244,6 +244,8 @@ class Filed(Row):
     """The verb of its task, if the reader could tell."""
     ref: str | None = None
     link: str | None = None
+    reasons: list[str] = []
+    """Those of its item, once an action has closed that, in case it is restored."""
 
     @property
     def delivers(self) -> bool:
