@@ -23,7 +23,7 @@ from .revocations import Revocations, key_of
 if TYPE_CHECKING:
     from ..streams.embedded import Embedded
 
-PUBLISH_SECONDS = 8
+LOOK_SECONDS = 1
 
 
 class Backend(ABC):
@@ -104,16 +104,16 @@ class _InProcess(Backend):
         """Users from before this process, whose lists are made when first asked for."""
 
     async def publish(self, events: Sequence[Event]) -> None:
+        """A busy service is waited for, and one that is held up by a fault is not."""
+        storing = asyncio.create_task(self._store(events))
         try:
-            async with asyncio.timeout(None) as limit:
-                for event in events:
-                    limit.reschedule(asyncio.get_running_loop().time() + PUBLISH_SECONDS)
-                    await self._service.publish(event)
-                await self._service.drain()
-        except TimeoutError:
-            raise ServiceError(
-                "The events are not stored yet. Sending them again is safe"
-            ) from None
+            while not storing.done():
+                await asyncio.wait([storing], timeout=LOOK_SECONDS)
+                if self.health.faults and not storing.done():
+                    raise ServiceError("Redis cannot be reached")
+            await storing
+        finally:
+            storing.cancel()
         self._stored_users -= {event.user for event in events if event.type == "forget"}
 
     @asynccontextmanager
@@ -138,6 +138,11 @@ class _InProcess(Backend):
     async def _keep_revocation(self, key: str, at: float) -> None:
         self.revocations.merge({key: at})
         await self.revocations.share(self.store, self.home)
+
+    async def _store(self, events: Sequence[Event]) -> None:
+        for event in events:
+            await self._service.publish(event)
+        await self._service.drain()
 
     async def _check(self) -> Fault | None:
         await self.revocations.share(self.store, self.home)

@@ -13,10 +13,12 @@ from ..streams.client import Client, Update
 from ..streams.connection import Connection
 from ..streams.kafka import revocations
 from ..streams.kafka.probe import Probe
-from .backend import PUBLISH_SECONDS, Backend, alongside
+from .backend import Backend, alongside
 from .health import Fault
 from .home import Home
 from .lists import Lists
+
+PUBLISH_SECONDS = 8
 
 
 @asynccontextmanager

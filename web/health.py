@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from typing import Literal
+from collections.abc import Callable, Coroutine
+from typing import Any, Literal
 
 Fault = Literal["kafka", "redis", "worker", "backlog"]
+Check = Callable[[], Coroutine[Any, Any, Fault | None]]
 
 EVERY = 1.0
-SILENCE = 4.0
-"""Seconds without an answer after which a frozen server counts as down."""
+SILENCE = 4
+"""Turns without an answer after which a frozen server counts as down. A pause here is one turn."""
 
 
 class Health:
@@ -25,18 +26,27 @@ class Health:
         """While there is a fault, when all was last well. It is 0 if that was never seen."""
         return min((well_at for _, well_at in self._found.values()), default=None)
 
-    async def watch(self, server: Fault, check: Callable[[], Awaitable[Fault | None]]) -> None:
+    async def watch(self, server: Fault, check: Check) -> None:
         """`check` gives any fault that it finds. If it fails or hangs, `server` is at fault."""
         well_at = 0.0
         while True:
+            asking = asyncio.create_task(check())
             try:
-                async with asyncio.timeout(SILENCE):
-                    fault = await check()
-            except Exception:
-                fault = server
-            if fault:
-                self._found[server] = fault, well_at
-            else:
-                self._found.pop(server, None)
-                well_at = time.time()
+                fault = await _answer(asking, server)
+                if fault:
+                    self._found[server] = fault, well_at
+                else:
+                    self._found.pop(server, None)
+                    well_at = time.time()
+            finally:
+                asking.cancel()
+                await asyncio.gather(asking, return_exceptions=True)
             await asyncio.sleep(EVERY)
+
+
+async def _answer(asking: asyncio.Task[Fault | None], server: Fault) -> Fault | None:
+    for _ in range(SILENCE):
+        await asyncio.wait([asking], timeout=EVERY)
+        if asking.done():
+            return server if asking.exception() else asking.result()
+    return server

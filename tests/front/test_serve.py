@@ -30,7 +30,7 @@ def test_state_and_links_outlive_a_kill_in_the_state_dir(tmp_path, user):
             assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), path
 
 
-def test_a_restart_serves_stored_lists_and_a_lost_redis_is_one_line(tmp_path, need, user):
+def test_a_restart_serves_stored_lists_and_outwaits_a_lost_redis(tmp_path, need, user):
     need(*Redis.programs)
     with Redis(tmp_path) as redis:
         flags = ["serve", "--redis", redis.url, "--token", TOKEN]
@@ -54,6 +54,11 @@ def test_a_restart_serves_stored_lists_and_a_lost_redis_is_one_line(tmp_path, ne
             )
             with second.http.stream("GET", f"/api/users/{user}/stream") as response:
                 assert ["redis"] in (clock["faults"] for clock in streamed(response, "clock"))
+            done = {"type": "action", "id": "<1@corp.example>", "action": "done"}
+            assert second.http.post(f"/api/users/{user}/feedback", json=done).status_code == 503
+            redis.start()
+            until(lambda: second.http.get(f"/api/users/{user}/shelved").is_success)
+            until(lambda: not second.items(user))
 
 
 def test_a_new_server_starts_from_the_lists_on_kafka(services, prefix, user):

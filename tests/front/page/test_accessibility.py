@@ -1,12 +1,14 @@
 """A narrow screen, a keyboard alone, and axe in both themes."""
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from ..conftest import asking, mail
 
 LONG = "Donaudampfschifffahrtsgesellschaftskapitän" * 3
+SERIOUS = """async (options) => (await axe.run({ ...options, resultTypes: ["violations"] }))
+    .violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => [id, nodes[0].html])"""
 TOO_SMALL = """() => [...document.querySelectorAll("a, button, input, select, summary")]
     .filter((node) => node.checkVisibility({ visibilityProperty: true }))
     .filter((node) => Math.min(node.offsetWidth, node.offsetHeight) < 44)
@@ -49,13 +51,14 @@ def test_every_screen_fits_320_pixels_with_large_targets(phone, user):
         assert phone.page.evaluate(TOO_SMALL) == []
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_nothing_serious(desk, user, theme):
-    desk.page.emulate_media(color_scheme=theme)
-    for _ in tour(desk, user):
-        violations = Axe().run(desk.page).response["violations"]
-        serious = [found for found in violations if found["impact"] in ("serious", "critical")]
-        assert [(found["id"], found["nodes"][0]["html"]) for found in serious] == []
+def test_axe_finds_nothing_serious_in_either_theme(desk, user):
+    for stop, _ in enumerate(tour(desk, user)):
+        if not stop:
+            desk.page.evaluate(Axe().axe_script)
+        # A theme changes only colours.
+        for theme, options in [("dark", {"runOnly": ["color-contrast"]}), ("light", {})]:
+            desk.page.emulate_media(color_scheme=theme)
+            assert desk.page.evaluate(SERIOUS, options) == []
 
 
 def test_a_keyboard_alone_clears_the_list(desk):

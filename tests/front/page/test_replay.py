@@ -1,3 +1,4 @@
+import re
 from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
@@ -33,7 +34,7 @@ def test_a_replay_skips_to_its_end_and_a_snooze_then_returns(page, tmp_path, use
 
 def test_the_demo_says_that_it_is_invented_and_shows_each_kind_of_item(page):
     def row(section, subject):
-        return page.locator(f"#{section} .item", has_text=subject)
+        return page.locator(f"#{section} .item", has_text=re.compile(subject))
 
     with served("demo", "--web") as server:
         page.goto(server.link)
