@@ -40,7 +40,8 @@ class Cache:
     def put(self, entry: Entry) -> None:
         self.take(entry.user)
         stored = entry.pages.stored
-        size = MAILBOX_BYTES + PAGE_BYTES * len(stored) + GROWTH * sum(map(len, stored.values()))
+        size = MAILBOX_BYTES + PAGE_BYTES * len(stored) + sum(map(len, stored.values()))
+        size += GROWTH * sum([len(stored.get(name, b"")) for name in entry.pages.decoded])
         self._entries[entry.user] = entry, size
         self.bytes += size
         while self.bytes > self.limit_bytes:

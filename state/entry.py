@@ -106,7 +106,7 @@ class Entry:
         except DecodeError:
             self.header, self._header = Header(), None
 
-    def stage(self, changed: bool, forgotten: bool) -> Write:
+    def stage(self, changed: bool, forgotten: bool = False) -> Write:
         """The write for `Store.save`. The entry then stands as if it had passed."""
         read = self.revision or b""
         if forgotten or not (self.born or changed):

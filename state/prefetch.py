@@ -3,7 +3,7 @@
 A wrong guess costs another round trip, and never changes a result.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ..models.contract.events import Action, Event, Label, Trained
@@ -22,9 +22,13 @@ from ..models.mail.addresses import canonical
 from ..models.mail.reading import message_key
 from ..models.rankers.quality import QUALITY
 from ..models.tables.pages import Damaged, Missing, Pages
+from ..models.tables.rows import Filed
 from ..models.tables.table import Table
 
-CORE = [one.name for one in (HEAD, OWNER, RULES, ACTIVITY, QUALITY, LOG)] + [*items.PAGES[:8]]
+SHELVES = 16
+"""Pages of items that are asked for at first. Few users have more."""
+NEIGHBOURS = 6
+CORE = [one.name for one in (HEAD, OWNER, RULES, ACTIVITY, QUALITY, LOG)] + [*items.PAGES[:SHELVES]]
 FEW_EVENTS = 12
 FEW_MISSES = 5
 """With more than either, the user is read whole."""
@@ -52,16 +56,18 @@ class Prefetch:
         if self._named is None:
             self._named = CORE + [name for pair in self._events for name in _named_by(*pair)]
         names = offers + pages.lacking(self._named)
-        for event, _ in self._events:
-            with suppress(Missing, Damaged):
-                names += pages.lacking(_named_by_rows(event, pages))
+        if HEAD.name in pages.stored:
+            for event, mail in self._events:
+                with suppress(Missing, Damaged):
+                    for more in _named_by_rows(event, mail, pages):
+                        names += pages.lacking(more)
         return [*dict.fromkeys(names)]
 
     def missed(self, page: str) -> None:
-        """Want a page that was needed, with any that would be missed next."""
+        """A page was needed that had not been read."""
         self._misses += 1
         self.whole |= self._misses > FEW_MISSES or page.startswith((LOG.name, PACKED.name))
-        self._named = [*(self._named or ()), *(items.PAGES if page in items.PAGES else [page])]
+        self._named = [*(self._named or ()), page]
 
 
 def _named_by(event: Event, mail: Mail | None) -> list[str]:
@@ -71,14 +77,15 @@ def _named_by(event: Event, mail: Mail | None) -> list[str]:
     names = [repeats.page_of(repeats.identity(event))]
     if isinstance(event, Action | Label):
         key = message_key(event.id)
-        names += [KNOWN.page_of(key), EXAMPLES.page_of(key)]
+        names += [KNOWN.page_of(key), EXAMPLES.page_of(key), wording.PAGE]
     if mail is None:
         return names
     reading, own = mail.reading, event.type == "sent"
     people = [*reading.to, *reading.cc][: filing.RECIPIENTS_KEPT] if own else []
+    author = event.user if own else reading.author
     names += [
         *(KNOWN.page_of(key) for key in [reading.key, *reading.ancestors[:1]]),
-        *(CONTACTS.page_of(key_of(canonical(one))) for one in [reading.author, *people]),
+        *(CONTACTS.page_of(key_of(canonical(one))) for one in [author, *people]),
         GROUPS.page_of(domain_key(people[0] if people else reading.author)),
         SUBJECTS.page_of(filing.subject_key(reading, own)),
     ]
@@ -93,11 +100,33 @@ def _named_by(event: Event, mail: Mail | None) -> list[str]:
     return names
 
 
-def _named_by_rows(event: Event, pages: Pages) -> list[str]:
-    """Those that the pages already read lead on to."""
-    names = [model_page(HEAD.get(pages).model)] if ACTIVITY.get(pages).labels else []
-    if isinstance(event, Action | Label) and (
-        known := Table(KNOWN, pages).get(message_key(event.id))
-    ):
-        names += [SUBJECTS.page_of(known.subject), CONTACTS.page_of(known.contact)]
+def _named_by_rows(event: Event, mail: Mail | None, pages: Pages) -> Iterator[Sequence[str]]:
+    """Those that the pages already read lead on to. It ends by raising at one that is not."""
+    if pages.stored.get(items.PAGES[SHELVES - 1]):
+        yield items.PAGES
+    if ACTIVITY.get(pages).labels:
+        yield [model_page(HEAD.get(pages).model)]
+    if isinstance(event, Action | Label):
+        key, subjects = message_key(event.id), []
+    elif mail and (event.type == "sent" or mail.reading.says_re):
+        key = next(iter(mail.reading.ancestors), 0)
+        subjects = [filing.subject_key(mail.reading, event.type == "sent")]
+    else:
+        return
+    if key and (known := Table(KNOWN, pages).get(key)) and known.subject:
+        yield [SUBJECTS.page_of(known.subject), CONTACTS.page_of(known.contact)]
+        subjects.append(known.subject)
+    for subject in subjects:
+        for filed in (Table(SUBJECTS, pages).get(subject) or [])[-NEIGHBOURS:]:
+            yield _taught_by(filed, revised=event.type != "received")
+            if mail and mail.reading.is_forward:
+                yield [KNOWN.page_of(filed.key)]
+
+
+def _taught_by(filed: Filed, revised: bool) -> list[str]:
+    """What a message's item is made from, and what changes if its outcome is `revised`."""
+    names = [CONTACTS.page_of(key_of(canonical(filed.address)))]
+    if revised and not filed.own:
+        groups = domain_key(filed.via or filed.address), filed.group
+        names += [EXAMPLES.page_of(filed.key), wording.PAGE, *map(GROUPS.page_of, groups)]
     return names

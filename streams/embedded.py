@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from .kafka.app import attach, embedded_app
 from .kafka.records import Output, Record
 from .runtime.retry import Retry
 from .runtime.settings import ProcessSettings
+from .trainer.deferred import catch_up
 from .worker import ticks as quiet_users
 from .worker.agent import BATCH_EVENTS, Agent
 from .worker.user_batch import Mode
@@ -112,7 +114,14 @@ class Embedded:
 
     async def _handle(self, records: list[Record]) -> None:
         await self._agent.take(records)
-        self._handled += len(records)
+        waiting = self._publisher.to_train
+        handled = self._handled + len(records)
+        while self._mode.train_inline and waiting and handled == self._published:
+            user, agent = waiting.pop(), self._agent
+            await agent.retrying(
+                partial(catch_up, user, self._mode.settings, self.store, agent.cache)
+            )
+        self._handled = handled
         self._moved.set()
 
     async def _tick(self) -> None:
@@ -140,6 +149,7 @@ class _Callbacks:
         on_rejected: Callable[[bytes, str], object] | None,
     ) -> None:
         self._service, self._on_ranking, self._on_rejected = service, on_ranking, on_rejected
+        self.to_train: set[str] = set()
 
     async def reject(self, records: Sequence[Record]) -> None:
         if self._on_rejected:
@@ -147,6 +157,7 @@ class _Callbacks:
                 self._on_rejected(record.data or b"", record.reason or "")
 
     async def publish(self, outputs: Sequence[Output], to_train: Sequence[str]) -> None:
+        self.to_train.update(to_train)
         if self._on_ranking:
             for output in outputs:
                 self._on_ranking(output.user, output.value)

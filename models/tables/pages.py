@@ -1,10 +1,11 @@
 """A user's state as named pages of bytes, of which an event needs only a few."""
 
+import threading
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-import cramjam
 from msgspec import DecodeError, msgpack
+from zstandard import ZstdCompressor, ZstdDecompressor, ZstdError
 
 T = TypeVar("T")
 
@@ -12,6 +13,17 @@ WORTH_COMPRESSING = 600
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 """No MessagePack map, array or byte string starts like this."""
 _encode = msgpack.Encoder().encode
+
+
+class _Zstandard(threading.local):
+    """Setting a context up costs as much as a page does, and two threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.compress = ZstdCompressor(level=1).compress
+        self.decompress = ZstdDecompressor().decompress
+
+
+_zstandard = _Zstandard()
 
 
 class Missing(Exception):
@@ -60,7 +72,7 @@ class Pages:
                 raise Missing(name)
             try:
                 value = self.decoded[name] = decode(unpack(data)) if data else new()
-            except (DecodeError, cramjam.DecompressionError):
+            except (DecodeError, ZstdError):
                 raise self._damaged() from None
         return value
 
@@ -91,8 +103,8 @@ def pack(value: Any) -> bytes:
     data = _encode(value)
     if len(data) < WORTH_COMPRESSING or isinstance(value, bytearray):
         return data
-    return bytes(cramjam.zstd.compress(data, level=1))
+    return _zstandard.compress(data)
 
 
-def unpack(data: bytes) -> Any:
-    return cramjam.zstd.decompress(data) if data.startswith(_ZSTANDARD) else data
+def unpack(data: bytes) -> bytes:
+    return _zstandard.decompress(data) if data.startswith(_ZSTANDARD) else data

@@ -23,7 +23,7 @@ from ...models.rankers.mosr.recommender import EXPERTS
 from ...models.rankers.quality import QUALITY
 from ...models.settings import Settings
 from ...models.tables import rows
-from ...models.tables.pages import Pages, unpack
+from ...models.tables.pages import Pages
 from ...models.tables.table import Table
 from . import format_1_rows as old
 from .format_1_history import migrate_history
@@ -109,7 +109,7 @@ def _graph(tables: old.Tables, pages: Pages, me: str) -> None:
 def _model(box: Mailbox, data: bytes | None) -> None:
     """The degrees, which were read from the graph, now go with the model."""
     try:
-        model = msgpack.decode(unpack(data or b""), type=Model)
+        model = msgpack.decode(old.decompress(data or b""), type=Model)
     except Exception:  # as ever, ranking goes on without it and the next training replaces it
         return
     network, directory = box.network(), Directory.unpack(model.directory)

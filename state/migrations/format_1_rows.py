@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct, convert, msgpack
-
-from ...models.tables.pages import unpack
+from zstandard import ZstdDecompressor
 
 WORD_WEIGHTS = 4_096
 _WEIGHT = np.dtype([("place", "<u2"), ("value", "<f4")])
@@ -99,12 +98,17 @@ class Waiting(Struct, array_like=True):
     courtesy: bool
 
 
+def decompress(data: bytes) -> bytes:
+    """As a stream, since these frames do not state their size."""
+    return ZstdDecompressor().decompressobj().decompress(data)
+
+
 class Tables:
     def __init__(self, log: Sequence[bytes]) -> None:
         self._rows: dict[str, dict[Any, Any]] = {}
         weights = np.zeros(1 << 16, np.float32)
-        for data in log:
-            patch = msgpack.decode(unpack(data))
+        for data in [decompress(log[0]), *log[1:]]:
+            patch = msgpack.decode(data)
             self.head = convert(patch.pop("head"), Head)
             changed = np.frombuffer(patch.pop("weights", b""), _WEIGHT)
             weights[changed["place"]] = changed["value"]

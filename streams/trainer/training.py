@@ -7,6 +7,7 @@ from contextlib import suppress
 import xxhash
 from msgspec.structs import replace
 
+from ...models.learning.arrival import FEATURES
 from ...models.learning.pep.model import Model
 from ...models.mailbox import Mailbox
 from ...state.codec import encode
@@ -14,6 +15,19 @@ from ..runtime import metrics
 from ..runtime.logs import blame
 
 log = logging.getLogger(__name__)
+
+_MODEL_FEATURES = {
+    feature.name
+    for feature in FEATURES
+    if feature.group in ("social importance", "clusters and LSPR", "svm")
+}
+
+
+def shapes_lists(box: Mailbox) -> bool:
+    """If not, the user's model is only there to be looked at, on the page or in an export."""
+    if box.history.activity.labels or box.settings.ranker != "adaptive":
+        return True
+    return not _MODEL_FEATURES.isdisjoint(box.prior.arrival.inputs)
 
 
 async def retrain(box: Mailbox) -> Model | None:
@@ -31,6 +45,17 @@ async def retrain(box: Mailbox) -> Model | None:
     return model
 
 
+async def train_in_place(box: Mailbox) -> bool:
+    """Say whether a new model serves."""
+    try:
+        model = await retrain(box)
+    except Exception:  # logged already, and the old model goes on serving
+        return False
+    if model:
+        box.adopt(model)
+    return model is not None
+
+
 def _train(box: Mailbox) -> Model | None:
     network, examples, version = box.network(), box.examples(), box.models.versions()[-1]
     digest = xxhash.xxh3_64(encode((network.addresses, examples)))
@@ -42,7 +67,8 @@ def _train(box: Mailbox) -> Model | None:
     from ...models.learning.pep.training import train  # scikit-learn takes a second to import
 
     with metrics.TRAINING_TIME.time():
-        if last:
+        # The first model with labels starts afresh, so it does not matter when earlier ones came.
+        if last and (last.labels or not any(example.explicit for example in examples)):
             with suppress(Exception):  # a bad model must not block the one that would replace it
                 model = train(network, examples, last, box.clock)
         model = model or train(network, examples, None, box.clock)

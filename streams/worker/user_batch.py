@@ -1,7 +1,6 @@
 """One user's share of a batch, applied in memory."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 
 from ...models.contract.events import Forget, Message
@@ -12,7 +11,7 @@ from ...state.codec import Position
 from ...state.entry import Entry, Write
 from ...state.prefetch import Prefetch
 from ..kafka.records import Output, Record
-from ..trainer.training import retrain
+from ..trainer.training import shapes_lists, train_in_place
 
 Done = Mapping[int, Position]
 """How far each partition is saved and published."""
@@ -110,15 +109,8 @@ class UserBatch:
             self.verdicts.append(Output(entry.user, box.verdict(event).model_dump_json().encode()))
         if box.windows != windows:
             self.window_closed = True
-            if self.mode.train_inline:
-                await self._train()
-
-    async def _train(self) -> None:
-        box, model = self.entry.box, None
-        with suppress(Exception):  # logged already, and the old model goes on serving
-            model = await retrain(box)
-        if model:
-            box.adopt(model)
+            if self.mode.train_inline and shapes_lists(box):
+                await train_in_place(box)
 
     def _conclude(self) -> None:
         """Do here all that can still miss a page, or fail for this user alone."""

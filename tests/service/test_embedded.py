@@ -27,7 +27,7 @@ from .mail import (
     ANA,
     BEN,
     assert_as_a_clean_run,
-    contents,
+    clean_run,
     event,
     ids,
     labelled,
@@ -107,15 +107,25 @@ def test_a_model_serves_from_its_trained_event_whether_or_not_the_user_is_cached
     assert before["items"] != adopted["items"]
 
 
-def test_inline_training_does_not_depend_on_batches_or_the_cache():
+@pytest.mark.parametrize("labels_from", [0, 500])
+def test_inline_training_does_not_depend_on_batches_or_the_cache(labels_from):
     events, results = office(users=2, days=20), []
-    for cuts, cache_mb in (([], 300), (list(range(7, len(events), 7)), 0)):
+    events = [one for n, one in enumerate(events) if n >= labels_from or b'"label"' not in one]
+    for cuts, cache_mb in (([], 300), (list(range(17, len(events), 17)), 0)):
         with InProcess(training=True, cache_mb=cache_mb) as system:
             in_batches(system, events, cuts)
-            boxes = [system.load(user) for user in system.users()]
-            assert all(box.model.version > 2 for box in boxes)
-            results.append((system.lists(), [contents(box) for box in boxes]))
+            models = [system.load(user).model for user in system.users()]
+            assert all(model.labels for model in models)
+            results.append((system.lists(), [(m.directory, m.classifier) for m in models]))
     assert results[0] == results[1]
+
+
+def test_a_replay_trains_once_for_a_user_whose_lists_need_no_model():
+    events = [one for one in office(users=2, days=20) if b'"label"' not in one]
+    with InProcess(training=True) as system:
+        system.feed(*events)
+        assert [system.load(user).model.version for user in system.users()] == [1, 1]
+        assert system.lists() == {user: listed(box) for user, box in clean_run(events).items()}
 
 
 def test_every_event_gives_one_record_for_each_input_in_order():
