@@ -94,7 +94,7 @@ def _join(contact: rows.Contact, twin: rows.Contact) -> None:
     """Two spellings of a Gmail address were two contacts."""
     for name in ("received", "sent", "replies", "answers", "delays", "ratings", "rating_sum"):
         setattr(contact, name, getattr(contact, name) + getattr(twin, name))
-    for name in ("answered_at", "demoted_at", "rated"):
+    for name in ("answered_at", "demoted_at"):
         setattr(contact, name, max(getattr(contact, name), getattr(twin, name)))
     for name in ("heard", "wrote"):
         setattr(contact, name, sorted(getattr(contact, name) + getattr(twin, name))[-TIMES_KEPT:])

@@ -96,7 +96,7 @@ def _count_ratings(box: Mailbox, ratings: Counter[str]) -> None:
     for person, count in ratings.items():
         contact = box.history.contact(person)
         regard = contact.rating_sum / (contact.ratings + 1)
-        contact.rated, contact.ratings, contact.rating_sum = True, count, regard * (count + 1)
+        contact.ratings, contact.rating_sum = count, regard * (count + 1)
         Table(CONTACTS, box.pages).put(key_of(person), contact)
 
 
