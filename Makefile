@@ -17,8 +17,9 @@ lint: .venv/installed-dev
 	$(BIN)/pyright
 	$(BIN)/lint-imports
 
+# Some rows alone, or other mail: make bench ARGS="users latency --events PATH"
 bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # The pages and schemas that are generated from the code.
 docs: .venv/installed

@@ -18,19 +18,23 @@ from pathlib import Path
 from inboxrank.streams.runtime.process import tune
 from scripts.servers import Kafka, Redis
 
-from . import commands, growth, latency, storage, throughput
+from . import commands, costs, latency, storage, throughput
 from .rig import Rig
 
 ROWS: dict[str, Callable[[Rig], None]] = {
-    "backlog": throughput.backlog,
     "users": throughput.many_users,
-    "workers": throughput.two_workers,
+    "backlog": throughput.backlog,
     "latency": latency.latency,
-    "failover": latency.failover,
-    "load": storage.load,
+    "uncached": costs.uncached,
+    "items": costs.open_items,
+    "replay": commands.replay,
     "memory": storage.memory,
-    "growth": growth.growth,
-    "embedded": commands.embedded,
+    "reading": storage.reading,
+    "sqlite": storage.sqlite,
+}
+FURTHER: dict[str, Callable[[Rig], None]] = {
+    "workers": throughput.two_workers,
+    "failover": latency.failover,
     "start": commands.start,
     "client": commands.client,
 }
@@ -38,13 +42,15 @@ MODULES = ("mail", "training", "web")
 
 
 def main() -> None:
-    names = [*ROWS, *MODULES]
+    further = [*FURTHER, *MODULES]
+    names, about = [*ROWS, *further], f"{', '.join(ROWS)}; or, if named, {', '.join(further)}"
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(names)}; default all")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=about)
     parser.add_argument("--events", type=Path, help="mail to use, in place of invented mail")
+    parser.add_argument("--release", type=Path, help="the first release's `inboxrank` program")
     parser.add_argument("--enron", type=Path, help="an Enron archive, for the mail row")
-    parser.add_argument("--reference", type=Path, help="another converter, for the mail row")
-    parser.add_argument("--runs", type=int, default=3, help="runs of each timing (3)")
+    parser.add_argument("--users", type=int, default=2_000, help="how many are many (2,000)")
+    parser.add_argument("--runs", type=int, default=1, help="runs of each timing (1)")
     given = parser.parse_args()
     if unknown := set(given.rows) - set(names):
         parser.error(f"no such row: {', '.join(unknown)}")
@@ -56,15 +62,15 @@ def main() -> None:
         if not (broker and redis):
             broker = stack.enter_context(Kafka(folder / "kafka")).broker
             redis = stack.enter_context(Redis(folder / "redis")).url
-        rig = Rig(broker, redis, folder, given.events, max(1, given.runs))
+        rig = Rig(broker, redis, folder, given)
         print(f"{os.cpu_count()} cores, {given.events.name if given.events else 'invented mail'}")
-        for name in given.rows or names:
+        for name in given.rows or ROWS:
             print(f"\n{name}", flush=True)
             began = time.monotonic()
-            if name in ROWS:
-                ROWS[name](rig)
+            if row := (ROWS | FURTHER).get(name):
+                row(rig)
             else:
-                paths = filter(None, (given.enron, given.reference)) if name == "mail" else ()
+                paths = [given.enron] if given.enron and name == "mail" else []
                 subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *paths], check=True)
             print(f"  ({time.monotonic() - began:.0f} s)", flush=True)
 

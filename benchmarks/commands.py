@@ -1,20 +1,17 @@
 """Whole commands, start-up included, and the client."""
 
 import os
-import resource
 import subprocess
 import sys
 import time
 
-from inboxrank.models.mailbox import Mailbox
-from inboxrank.models.settings import Settings
 from inboxrank.sources.company.story import company
 from inboxrank.streams.client import Client
 from tests.service.systems import INBOXRANK
 
-from .rig import Rig, cpu, keyed, show
+from .rig import NO_RELEASE, Rig, cpu, keyed, show
 
-IDLE_SECONDS = 10
+IDLE_SECONDS = 5
 PLAIN = {name: value for name, value in os.environ.items() if not name.startswith("INBOXRANK_")}
 
 
@@ -26,27 +23,19 @@ def _seconds(*command: str, environment: dict[str, str] = PLAIN) -> float:
     return time.monotonic() - began
 
 
-def embedded(rig: Rig) -> None:
+def replay(rig: Rig) -> None:
+    """`inboxrank replay`, embedded and with training, from its start to its end."""
     path, count = rig.file("all", rig.records), len(rig.records)
-    rates, costs = [], []
-    for _ in rig.runs[:2]:
-        used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        rates.append(count / _seconds(INBOXRANK, "replay", path))
-        costs.append(count / (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used))
-    show(f"replay of {count:,} events, training included", rates, "events/s")
-    show("The same", costs, "events/CPU s")
-    show(
-        "Without training",
-        [count / _seconds(INBOXRANK, "replay", path, "--no-training")],
-        "events/s",
-    )
-    boxes = {mail[0].user: Mailbox(mail[0].user, Settings()) for mail in rig.by_user}
-    began, now = time.process_time(), time.time()
-    for event in rig.events:
-        boxes[event.user].apply(event, now)
-    show(
-        "The core alone, on decoded events", [count / (time.process_time() - began)], "events/CPU s"
-    )
+    ours, theirs = [], []
+    for _ in rig.runs:
+        ours.append(count / _seconds(INBOXRANK, "replay", path))
+        if rig.release:
+            theirs.append(count / _seconds(str(rig.release), "replay", path))
+    show(f"A replay of {count:,} events", ours, "events/s")
+    if not rig.release:
+        return print(NO_RELEASE)
+    show("The first release", theirs, "events/s")
+    show("Ratio", [a / b for a, b in zip(ours, theirs, strict=True)], form=".2f")
 
 
 def start(rig: Rig) -> None:
@@ -80,7 +69,7 @@ def start(rig: Rig) -> None:
 
 
 def client(rig: Rig) -> None:
-    events = rig.events[:15_000]
+    events = rig.events[:5_000]
     with rig.deployment() as bench, Client(bench.connection) as kafka:
         began = time.monotonic()
         kafka.publish_all(events)

@@ -9,15 +9,15 @@ from collections import defaultdict
 import numpy as np
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
-from inboxrank.models.contract.events import Message
 from inboxrank.streams.connection import MAX_RECORD_BYTES
 from tests.service.mail import received
 from tests.service.systems import until
 
-from .rig import Bench, Keyed, Rig, cpu, keyed, moment, show
+from .crowd import Keyed
+from .rig import Bench, Rig, cpu, moment, show
 
 RATE, SECONDS = 500, 6
-IDLE_SECONDS, IDLE_EVENTS = 2.1, 8
+IDLE_SECONDS, IDLE_EVENTS = 1.1, 5
 ID = re.compile(rb'"(?:last_event_)?id": ?"(.*?)"')
 
 
@@ -54,39 +54,29 @@ async def _delays(bench: Bench, records: list[Keyed], pause: float) -> list[floa
 
 
 def latency(rig: Rig) -> None:
-    """The last of the mail is timed, after the rest has given each user a history."""
-    messages = {(e.user, e.id): e for e in rig.events if isinstance(e, Message)}
-    count = min(RATE * SECONDS, len(messages) // (len(rig.runs) + 2))
-    records = keyed(messages.values())[-(count * len(rig.runs) + IDLE_EVENTS) :]
-    loads = [records[run * count :][:count] for run in rig.runs]
-    timed = set(records)
-    history = [record for record in rig.records if record not in timed]
+    """Over the many users, with the trainer at work on those whose windows close."""
+    count = RATE * SECONDS
+    turns = range(-(-((len(rig.runs) + 1) * count) // rig.users))
+    records = [one for turn in turns for one in rig.crowd.turn(rig.users, turn)]
+    warming, *loads = [records[run * count :][:count] for run in range(len(rig.runs) + 1)]
     gc.freeze()
     with rig.deployment() as bench:
-        echo = bench.baseline("echo")
-        moment(echo, "assigned")
-        bench.run(_delays(bench, history[-50:-40], 0.1))
+        moment(bench.baseline("echo"), "assigned")
+        bench.run(_delays(bench, warming[:RATE], 1 / RATE))
         _show("An echoing Faust agent", [bench.run(_delays(bench, loads[0], 1 / RATE))])
     with rig.deployment() as bench:
-        bench.fill(history)
+        rig.crowd.copy_into(bench, rig.users)
+        bench.fill(warming[:-IDLE_EVENTS])
         bench.launch("worker", "--no-ticks")
-        trainer = bench.launch("trainer")
         bench.finish()
+        idle = bench.run(_delays(bench, warming[-IDLE_EVENTS:], IDLE_SECONDS))
+        show("After idling", idle, "ms", ".1f")
+        trainer = bench.launch("trainer")
         until(lambda: trainer.metric("inboxrank_trainings_total"))
         began, used = time.monotonic(), cpu(trainer)
         _show(f"At {RATE} a second", [bench.run(_delays(bench, one, 1 / RATE)) for one in loads])
-        show(
-            "The trainer's use of a core",
-            [(cpu(trainer) - used) / (time.monotonic() - began)],
-            form=".0%",
-        )
-        trainer.kill()
-        show(
-            "After idling",
-            bench.run(_delays(bench, records[-IDLE_EVENTS:], IDLE_SECONDS)),
-            "ms",
-            ".1f",
-        )
+        share = (cpu(trainer) - used) / (time.monotonic() - began)
+        show("The trainer's use of a core", [share], form=".0%")
 
 
 def _show(name: str, runs: list[list[float]]) -> None:

@@ -1,7 +1,7 @@
-"""Time `convert` and the IMAP bridge: python -m benchmarks.mail [ENRON [REFERENCE]].
+"""Time `convert` and the IMAP bridge: python -m benchmarks.mail [ENRON].
 
-ENRON is an archive of the corpus. REFERENCE is another converter, run as `REFERENCE enron ENRON`.
-Everything else uses invented mail. Times are of whole commands, start-up included.
+ENRON is an archive of the corpus. Everything else uses invented mail.
+Times are of whole commands, start-up included.
 """
 
 import argparse
@@ -141,11 +141,9 @@ def imap(folder: Path, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("enron", nargs="?", type=Path)
-    parser.add_argument("reference", nargs="?", type=Path)
     given = parser.parse_args()
     if given.enron:
-        reference = [sys.executable, given.reference, "enron", given.enron]
-        compare("convert, Enron", given.enron, *(reference if given.reference else ()))
+        compare("convert, Enron", given.enron)
     with tempfile.TemporaryDirectory() as folder:
         mbox_files(Path(folder))
     if advice := missing("dovecot"):

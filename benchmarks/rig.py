@@ -1,11 +1,11 @@
 """The mail, the deployments and the printing that the rows share."""
 
 import asyncio
-import json
 import statistics
 import sys
 import time
 import uuid
+from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -23,9 +23,11 @@ from inboxrank.sources.company.story import company
 from inboxrank.state.redis.checkpoints import Checkpoints
 from inboxrank.streams.connection import MAX_RECORD_BYTES, Connection
 from inboxrank.streams.kafka import topics
-from tests.service.systems import Deployed, Process, until
+from tests.service.systems import Deployed, InProcess, Process, until
 
-Keyed = tuple[bytes, bytes]
+from .crowd import Crowd, Keyed
+
+NO_RELEASE = "  Give --release to compare with the first release."
 
 
 def keyed(events: Iterable[Event]) -> list[Keyed]:
@@ -84,7 +86,7 @@ class Bench(Deployed):
         for process in self.processes:
             process.kill()
         keys = [name for name in self.stored() if name.startswith(f"{connection.prefix}:")]
-        self.run(self.store.client.run([("DEL", key) for key in keys]))
+        self.run(self.store.client.run([("UNLINK", key) for key in keys]))
         with topics.admin(connection) as client:
             client.delete_topics(
                 [t for t in client.list_topics() if t.startswith(connection.prefix)]
@@ -98,13 +100,15 @@ def moment(process: Process, message: str) -> float:
 
 
 class Rig:
-    def __init__(self, broker: str, redis: str, folder: Path, mail: Path | None, runs: int) -> None:
-        self.broker, self.redis, self.folder, self.runs = broker, redis, folder, range(runs)
-        self._mail = mail
+    def __init__(self, broker: str, redis: str, folder: Path, given: Namespace) -> None:
+        self.broker, self.redis, self.folder = broker, redis, folder
+        self.runs, self.users = range(max(1, given.runs)), given.users
+        self.release: Path | None = given.release
+        self._mail: Path | None = given.events
 
     @cached_property
     def events(self) -> list[Event]:
-        return list(read([self._mail]) if self._mail else company(users=26, days=70))
+        return list(read([self._mail]) if self._mail else company(users=26, days=45))
 
     @cached_property
     def records(self) -> list[Keyed]:
@@ -117,6 +121,10 @@ class Rig:
         for event in self.events:
             mailboxes[event.user].append(event)
         return sorted(mailboxes.values(), key=len)
+
+    @cached_property
+    def crowd(self) -> Crowd:
+        return Crowd(self.by_user)
 
     def file(self, name: str, records: Iterable[Keyed]) -> str:
         path = self.folder / f"{name}.jsonl"
@@ -135,7 +143,14 @@ class Rig:
                 bench.__exit__()
 
 
-def renamed(event: Event, user: str) -> Keyed:
-    """The same event in another person's mailbox."""
-    text = json.dumps(event.user)[1:-1].encode()
-    return user.encode(), encode(event).replace(text, user.encode())
+class Quiet(InProcess):
+    """It leaves the lists unread, which would take as long as making them."""
+
+    def _note(self, user: str, value: bytes | None) -> None:
+        pass
+
+
+def embedded(bench: Bench, **options: object) -> InProcess:
+    return Quiet(
+        Connection(redis=bench.connection.redis, prefix=bench.connection.prefix), **options
+    )

@@ -3,13 +3,15 @@
 import signal
 import time
 from collections import defaultdict
-from itertools import zip_longest
 
 from tests.service.systems import until
 
-from .rig import Keyed, Rig, cpu, moment, renamed, show
+from .crowd import Keyed
+from .rig import Rig, cpu, moment, show
 
-USERS = 10_000
+TURNS = 6
+PEAK = 7_000
+"""Events a second for a million mailboxes: 150 a day each, and four times the mean."""
 
 
 def backlog(rig: Rig) -> None:
@@ -17,21 +19,20 @@ def backlog(rig: Rig) -> None:
 
 
 def many_users(rig: Rig) -> None:
-    """Each mailbox is cut into short ones, and these take turns, so that no batch has one twice."""
-    length = max(1, min(3, len(rig.events) // USERS))
-    pieces = [mail[at : at + length] for mail in rig.by_user for at in range(0, len(mail), length)]
-    mailboxes = [
-        [renamed(event, f"{number}.{event.user}") for event in piece]
-        for number, piece in enumerate(pieces[:USERS])
-    ]
-    print(f"  {len(mailboxes):,} users")
-    _against(rig, [one for turn in zip_longest(*mailboxes) for one in turn if one], "echo")
+    """The users take turns, so that a batch has each once and the cache has few of them."""
+    records = [one for turn in range(TURNS) for one in rig.crowd.turn(rig.users, turn)]
+    rates = _against(rig, records, "echo", rig.users)
+    cores = [PEAK / rate for rate in rates]
+    show(f"Cores for {PEAK:,} events a second", cores, form=".1f")
 
 
-def _against(rig: Rig, records: list[Keyed], kind: str) -> None:
+def _against(rig: Rig, records: list[Keyed], kind: str, users: int = 0) -> list[float]:
+    """Gives the worker's events for each CPU second."""
     count, results = len(records), defaultdict(list)
     for _ in rig.runs:
         with rig.deployment() as bench:
+            if users:
+                rig.crowd.copy_into(bench, users)
             bench.fill(records)
             baseline = bench.baseline(kind, count)
             began, used = moment(baseline, "assigned"), cpu(baseline)
@@ -43,17 +44,22 @@ def _against(rig: Rig, records: list[Keyed], kind: str) -> None:
             results["worker"].append(count / (bench.finish() - began))
             results["worker cpu"].append(count / (cpu(worker) - used))
             results["lists"].append(worker.metric("inboxrank_lists_total") / count)
+            results["memory"].append(worker.metric("process_resident_memory_bytes") / 1e6)
+            results["cache"].append(worker.metric("inboxrank_cache_bytes") / 1e6)
     for clock, unit in (("", "events/s"), (" cpu", "events/CPU s")):
         ours, theirs = results[f"worker{clock}"], results[f"baseline{clock}"]
         show(f"One worker, {count:,} events", ours, unit)
         show(f"An {kind} Faust agent", theirs, unit)
         show("Ratio", [a / b for a, b in zip(ours, theirs, strict=True)], form=".2f")
     show("Lists for each event", results["lists"], form=".3f")
+    show("The worker's memory at the end", results["memory"], "MB")
+    show("Its cache, as it estimates it", results["cache"], "MB")
+    return results["worker cpu"]
 
 
 def two_workers(rig: Rig) -> None:
     count, rates, costs, shares = len(rig.records), [], [], []
-    for _ in rig.runs[:2]:
+    for _ in rig.runs:
         with rig.deployment() as bench:
             # They are held while the topic fills, and must not be given up for dead meanwhile.
             pair = [bench.launch("worker", "--no-ticks", "--session-seconds=30") for _ in "ab"]

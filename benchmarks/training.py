@@ -95,7 +95,7 @@ def speed() -> None:
     decoder = msgspec.msgpack.Decoder(Model)
     model = decoder.decode(stored)
     decoding = timed(lambda: [decoder.decode(stored).version for _ in range(1_000)])
-    levels = timed(lambda: [model.level(e.sender, e.tokens, 0.1, 0.1) for e in examples[:1_000]])
+    levels = timed(lambda: [model.level(e.sender, e.tokens) for e in examples[:1_000]])
     print(f"  that model: {len(stored) / 1_000:.0f} KB")
     print(f"  decoding it: {spread([1_000 * t for t in decoding], 'µs')}")
     print(f"  one message's level: {spread([1_000 * t for t in levels], 'µs')}")
