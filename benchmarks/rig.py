@@ -132,8 +132,9 @@ class Rig:
         return str(path)
 
     @contextmanager
-    def deployment(self) -> Iterator[Bench]:
-        connection = Connection(self.broker, self.redis, f"bench-{uuid.uuid4().hex[:12]}")
+    def deployment(self, partitions: int = Connection.partitions) -> Iterator[Bench]:
+        prefix = f"bench-{uuid.uuid4().hex[:12]}"
+        connection = Connection(self.broker, self.redis, prefix, partitions=partitions)
         bench = Bench(connection, self.folder)
         try:
             yield bench

@@ -19,7 +19,7 @@ def backlog(rig: Rig) -> None:
 
 
 def many_users(rig: Rig) -> None:
-    """The users take turns, so that a batch has each once and the cache has few of them."""
+    """The users take turns in one partition, so a batch has each once and the cache has few."""
     records = [one for turn in range(TURNS) for one in rig.crowd.turn(rig.users, turn)]
     rates = _against(rig, records, "echo", rig.users)
     cores = [PEAK / rate for rate in rates]
@@ -30,7 +30,7 @@ def _against(rig: Rig, records: list[Keyed], kind: str, users: int = 0) -> list[
     """Gives the worker's events for each CPU second."""
     count, results = len(records), defaultdict(list)
     for _ in rig.runs:
-        with rig.deployment() as bench:
+        with rig.deployment(1) if users else rig.deployment() as bench:
             if users:
                 rig.crowd.copy_into(bench, users)
             bench.fill(records)

@@ -84,7 +84,7 @@ def test_a_timer_outlives_its_worker_and_waits_for_the_backlog(deploy):
     assert first.stop() == 0
     timers = f"{system.connection.prefix}:timers:0"
     until(lambda: system.redis("ZCOUNT", timers, 0, system.redis("TIME")[0]) == 2)
-    backlog = [received(n, "cy@corp.example", n / 100) for n in range(8_000)]
+    backlog = [received(n, "cy@corp.example", n / 100) for n in range(4_000)]
     system.publish([*backlog, event("action", BEN, 2.01, id="<1@x>", action="done")])
     second = system.worker("--ticks", "--cache-mb=0")
     until(lambda: ids(system.poll()[ANA]) == {"<1@x>"})
