@@ -1,9 +1,10 @@
 """`inboxrank demo`."""
 
 import asyncio
-from dataclasses import replace
+import functools
+from dataclasses import asdict, replace
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,7 +12,7 @@ from ..models.settings import Settings
 from ..streams.connection import Connection
 from ..web.replay import Replay
 from ..web.site import Site
-from .options import options
+from .options import Command, options
 from .serve import page
 
 if TYPE_CHECKING:
@@ -30,12 +31,23 @@ FRAME_SECONDS = 0.4
 PAGE_SECONDS = 1.2
 
 
+def _connection_options(command: Command) -> Command:
+    """Without --publish, even a connection that is set wrongly must not stop the demo."""
+    gathered = options(Connection, "connection")(command)
+
+    @functools.wraps(gathered)
+    def chosen(**values: Any) -> Any:
+        return gathered(**values if values["publish"] else values | asdict(Connection()))
+
+    return chosen
+
+
 @click.command()
 @click.option("--web", is_flag=True, help="Show the stream on the live page.")
 @click.option("--publish", is_flag=True, help="Send the mail to the broker, for its workers.")
 @click.option("--seed", default=0, show_default=True, help="Another seed invents other mail.")
 @options(Settings, "settings", only=("ranker", "top"))
-@options(Connection, "connection")
+@_connection_options
 @options(Site, "site")
 def command(
     web: bool, publish: bool, seed: int, settings: Settings, connection: Connection, site: Site
