@@ -16,7 +16,7 @@ from .examples import BadExample, Example
 from .lessons import WEIGHTS, Lessons
 from .variants import careless, combined
 
-SHIFTS = {"notice_request": -0.7, "notice_closes": 1.5, "cold": 1.3}
+SHIFTS = {"notice_request": -0.7, "notice_closes": 1.5, "cold": 1.1}
 """Log-odds for what is rarer or commoner in a mailbox than in the examples. A third of the invented
 notices are tasks, and far fewer real ones. Whether a notice closes a task is only asked when one is
 open, and `cold` only of strangers."""

@@ -14,6 +14,7 @@ REQUESTS = [
     ("Please countersign the lease and post it back.", "task"),
     ("I need the tide tables from you before I can plan the lift.", "task"),
     ("Bitte schick mir die Statik für den Kran.", "task"),
+    ("Wie schwer ist der Kran?", "answer"),
     ("Quelle grue avons-nous louée la dernière fois ?", "answer"),
     ("Por favor, firma el contrato del muelle y devuélvemelo.", "task"),
 ]
@@ -124,6 +125,20 @@ def test_a_pitch_is_cold_and_an_enquiry_is_not():
     pitch = "We help boatyards like yours double their leads. Open to a quick 15-minute call?"
     enquiry = "I have a 28-foot sloop that needs a new mast. Could you give me a quote?"
     assert meaning(pitch, "Quick question").cold > 0.5 > meaning(enquiry, "New mast").cold
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Hello,\n\nCan you send me a quote for two moorings?\n\nEva Roth",
+        "Guten Tag,\n\nkönnen Sie mir ein Angebot für zwei Liegeplätze machen?\n\nEva Roth",
+        "Bonjour,\n\nPouvez-vous me faire un devis pour deux amarrages ?\n\nEva Roth",
+        "Hola:\n\n¿Pueden darme presupuesto para dos amarres?\n\nEva Roth",
+    ],
+)
+def test_a_stranger_who_wants_to_buy_is_not_cold(body):
+    found = meaning(body, "")
+    assert found.request > 0.5 > found.cold
 
 
 def test_a_person_who_mentions_being_away_is_not_automatic():
