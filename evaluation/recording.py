@@ -13,11 +13,12 @@ from ..models.mail.reading import message_key
 from ..models.mailbox import Mailbox
 from ..models.rankers import waiting
 from ..models.rankers.open_items import OpenItems
-from ..models.settings import Settings
+from ..models.settings import DAY, Settings
+from .figures import TOP
 from .playback import play
-from .truth import Truth
+from .truth import SPAN, Truth
 
-SAMPLED = 64
+SAMPLED = 100
 """Lists are also recorded this often, whatever follows, to calibrate the probability."""
 _BLANK = Prior([], *(Stage({}, [bias], [], []) for bias in (-3.0, 0.0, -3.0)))
 
@@ -83,6 +84,8 @@ def record(truth: Truth, settings: Settings, training: bool) -> Recording:
             continue
         items = OpenItems([box.view()], settings)
         replies = (items.of.follow_up == 0).nonzero()[0]
+        if index % SAMPLED:  # older mail can get no answer, and is most of a list
+            replies = replies[items.age[replies] <= SPAN + DAY][:TOP]
         if not len(replies):
             continue
         values = waiting.columns(waiting.FEATURES, waiting.Waiting(items))[replies]
