@@ -89,6 +89,7 @@ def draft(mail: Mail, time: float, own: bool, people: People, correspondent: boo
         cc=[key_of(person) for person in cc[:kept] if person != me],
         to_count=len(to), cc_count=len(cc), in_to=me in to, in_cc=me in cc,
         says_re=reading.says_re, is_forward=reading.is_forward,
+        listed=bool(reading.list_id), discussion=reading.discussion,
         cues=_cues(mail, people, to, recipients),
         settles=round(100 * max(meaning.done, meaning.withdraws * (meaning.category == "notice"))),
         holding=meaning.holding > max(VERY_SURE, meaning.done),
@@ -115,7 +116,6 @@ def draft(mail: Mail, time: float, own: bool, people: People, correspondent: boo
 def _describe_source(filed: Filed, mail: Mail, people: People, correspondent: bool) -> None:
     reading = mail.reading
     filed.name = reading.name[:NAME_KEPT]
-    filed.listed, filed.discussion = bool(reading.list_id), reading.discussion
     filed.generated, filed.bulk = reading.generated, reading.bulk
     if reading.reply_to:
         filed.reply_to = key_of(people.person(reading.reply_to))

@@ -2,7 +2,8 @@
 
 from ..tables.rows import Filed, Mark
 
-CLOSING = frozenset({"done", "dismissed", "archived", "deleted", "spam"})
+FILING = frozenset({"archived", "deleted"})
+CLOSING = FILING | {"done", "dismissed", "spam"}
 RATING = frozenset({"label", "unrated"})
 
 Marked = tuple[Mark, Filed]

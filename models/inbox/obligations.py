@@ -12,10 +12,11 @@ from ..settings import DAY, Settings
 from ..tables.rows import FORGED, LIKELY, POSSIBLE, Filed, Mark
 from .conversations import Thread, keys
 from .errands import source_of
-from .marks import CLOSING, RATING, in_force
+from .marks import CLOSING, FILING, RATING, in_force
 from .people import People
 
 UNASKED_PROMISE = 70
+UNCLEAR = 35
 EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -98,12 +99,11 @@ class _Reckoning:
         self.earlier[filed.key] = filed
 
     def mark(self, mark: Mark, filed: Filed) -> None:
-        natural = "follow_up" if filed.own else "reply"
         for place, one in list(self._open.items()):
             if not one.holds(filed) or (mark.kind or one.kind) != one.kind:
                 continue
-            if mark.name == "archived" and one.kind != (mark.kind or natural):
-                continue  # filing a promise away is not keeping it
+            if mark.name in FILING and one.need == "promise" and not mark.kind:
+                continue  # filing a promise away, or the thanks for it, is not keeping it
             if mark.name in CLOSING:
                 # Filing an earlier message says nothing of one that came after it.
                 if filed is one.holder or filed is one.newest or mark.name == "spam":
@@ -209,6 +209,7 @@ class _Reckoning:
         answered = parent if parent in received else next(iter(received), None)
         if answered and not answered.echo:
             self.account.answered.setdefault(answered.key, filed.time)
+        promises = filed.promise >= LIKELY and not filed.echo
         for (kind, party), one in list(self._open.items()):
             holder = one.holder
             in_the_open = holder.to_count + holder.cc_count > 1 or not holder.in_to
@@ -216,7 +217,7 @@ class _Reckoning:
             if kind != "reply" or (holder.role == "bounce" and not reaches(holder)):
                 continue
             if chatter or any(map(reaches, one.members)):
-                if one.need and (filed.promise >= LIKELY or _leaves_open(filed, one)):
+                if one.need and (promises or _leaves_open(filed, one)):
                     continue
                 self._settle(kind, party)
         return answered
@@ -313,8 +314,10 @@ def _leaves_open(filed: Filed, one: Obligation) -> bool:
     """Whether a message from the one who owes something falls short of delivering it."""
     if filed.holding:
         return one.need == "promise" or filed.request < LIKELY
-    delivers = filed.attached or filed.settles >= 2 * POSSIBLE
-    return one.need == "promise" and not delivers and (filed.thanks or filed.request >= LIKELY)
+    if one.need != "promise" or filed.attached or not (filed.cues and filed.cues.length):
+        return False
+    aside = filed.thanks or filed.request >= LIKELY
+    return filed.settles < (LIKELY if aside else UNCLEAR)
 
 
 def _shows_kept(filed: Filed, one: Obligation) -> bool:
@@ -326,8 +329,13 @@ def _shows_kept(filed: Filed, one: Obligation) -> bool:
 
 
 def _closes_errand(filed: Filed) -> bool:
-    done = filed.role == "notice" and filed.settles >= POSSIBLE // 2 and filed.request < 30
-    return done or filed.role == "cancel" or (filed.delivers and filed.request < LIKELY)
+    if filed.role != "notice":
+        return filed.role == "cancel"
+    return (
+        filed.request < LIKELY
+        if filed.delivers
+        else filed.settles >= POSSIBLE // 2 and filed.request < 30
+    )
 
 
 def _changes_the_subject(filed: Filed) -> bool:

@@ -26,6 +26,7 @@ class Waiting:
         self.newer_answered = items.after(
             lambda v: sorted([at for _, at in v.activity.answer_times])
         )
+        self.idle = items.each(_idle)
         self.last_answered = items.each(_last_answered)
         self.after_answered = self.of.time >= self.last_answered + 1
         # People work through their mail in runs, so neighbours of the last answer come next.
@@ -74,7 +75,8 @@ FEATURES: list[Feature[Waiting]] = [
     F("timeliness", "place_habit", lambda w: w.place * w.items.each(_favours_newest)),
     F("timeliness", "user_delay", lambda w: w.items.each(lambda view: view.delay)),
     F("timeliness", "sender_delay", lambda w: w.of.delay),
-    F("timeliness", "idle", lambda w: w.items.each(_idle)),
+    F("timeliness", "idle", lambda w: w.idle),
+    F("timeliness", "just_sent", lambda w: w.idle == 0),
     F("passed over", "sent_since", lambda w: np.log1p(w.sent_since),
       lowers="You have written other mail since it came"),
     F("passed over", "unseen", lambda w: w.sent_since == 0, "New since you last wrote"),
@@ -85,6 +87,7 @@ FEATURES: list[Feature[Waiting]] = [
     F("passed over", "wrote_since", lambda w: w.of.wrote_since,
       lowers="You have written to them since"),
     F("passed over", "heard_since", lambda w: w.of.heard_since),
+    F("headers", "private", lambda w: w.of.private),
     F("text", "owed", lambda w: w.of.owed),
     F("mosr", "mosr_score", Waiting.mosr_scores),
 ]

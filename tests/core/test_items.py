@@ -180,6 +180,8 @@ def test_a_request_can_be_withdrawn_and_a_counter_question_passes_the_move(inbox
 def test_the_users_promise_stays_with_them_until_they_deliver(inbox):
     promise = inbox.reply(inbox.receive(RAJ, body=ASKS), body=PROMISES)
     thanks = inbox.answer(promise, body=THANKS)
+    inbox.act(thanks, "archived")
+    inbox.reply(thanks, body="Enjoy your holiday, by the way!")
     assert inbox.needs() == {promise: "promise"}
     assert (inbox.item(promise).contact, inbox.item(promise).due) == (RAJ, date(2025, 3, 7))
     inbox.reply(thanks, body="Here they are.", attachments=1)
