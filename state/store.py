@@ -1,5 +1,6 @@
 """The store interface: each user is a revision, a header and named pages, written atomically."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -89,6 +90,8 @@ class Store(ABC):
                     afresh = True
                     # Only one read can be sure of one revision, while another writer is busy.
                     prefetch.whole |= held is not None
+                if stored.format_1:
+                    await asyncio.sleep(0)  # a batch of migrations must not stop health checks
             wanted = [(entry, prefetch) for entry, prefetch, _ in asking]
         return afresh
 

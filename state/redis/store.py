@@ -80,28 +80,14 @@ class RedisStore(Store):
         return [stored for stored in found if stored]
 
     async def save(self, writes: Sequence[Write]) -> list[bool]:
-        commands = [
-            self._call(
-                SAVE,
-                w.user,
-                w.read,
-                w.mode,
-                w.revision,
-                CURRENT,
-                w.header,
-                *chain(*(w.pages or {}).items()),
-            )
-            for w in writes
-        ]
-        return [bool(reply) for reply in await self.client.run(commands)]
+        return [bool(reply) for reply in await self.client.run([*map(self._saving, writes)])]
 
     async def revisions(self, users: Sequence[str]) -> list[bytes | None]:
         return await self.client.run([("HGET", self.key(user), "revision") for user in users])
 
     async def add_page(self, entry: Entry, name: str, data: bytes) -> bool:
-        return await self.client.run(
-            [self._call(ADD_PAGE, entry.user, entry.born, name, data)]
-        ) == [1]
+        command = self._call(ADD_PAGE, entry.user, entry.born, name, data)
+        return await self.client.run([command]) == [1]
 
     async def set_timers(self, timers: Iterable[Timer]) -> None:
         arguments: dict[tuple[str, int], list[object]] = defaultdict(list)
@@ -134,6 +120,10 @@ class RedisStore(Store):
         expiry = ("EX", seconds) if seconds else ()
         await self.client.run([("SET", f"{self.prefix}:note:{quote(name)}", value, *expiry)])
 
+    def _saving(self, write: Write) -> Command:
+        fields = write.read, write.mode, write.revision, CURRENT, write.header
+        return self._call(SAVE, write.user, *fields, *chain(*(write.pages or {}).items()))
+
     def _timers(self, partition: int) -> str:
         return f"{self.prefix}:timers:{partition if partition >= 0 else 'embedded'}"
 
@@ -143,7 +133,7 @@ class RedisStore(Store):
 
 
 def _current(names: Sequence[str] | None, reply: Any) -> Stored | None:
-    """None unless the user is stored in this format."""
+    """None for a new user, and for one in format 1 unless their header is all that is wanted."""
     if names is None:
         pages = {name.decode(): data for name, data in reply.items()}
         revision, stored_format, born, header = (pages.pop(name, None) for name in FIELDS)
@@ -151,9 +141,9 @@ def _current(names: Sequence[str] | None, reply: Any) -> Stored | None:
         revision, stored_format, born, header, *found = reply
         pages = {name: data or b"" for name, data in zip(names, found, strict=True)}
     check_format(stored_format)
-    return (
-        Stored(revision, born, header, pages, names is None) if stored_format == CURRENT else None
-    )
+    if stored_format == CURRENT or (born and names is not None and not names):
+        return Stored(revision, born, header, pages, whole=names is None)
+    return None
 
 
 def _new_or_old(fields: list[bytes], log: list[bytes], model: bytes | None) -> Stored:

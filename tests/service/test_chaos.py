@@ -103,9 +103,10 @@ def train_once_more(system, trainer):
     """Models are not in the topic. With a new one last, each list rests on a known model."""
     system.settle(300)
     until(lambda: "lacks" not in system.cli("status").stdout, 300)
-    assert trainer.ready().stop() == 0
+    assert trainer.running
+    trainer.kill()
     users = system.users()
-    system.feed(*(received(0, user) for user in users))
+    system.feed(*(received(0, user, sender="last@far.example") for user in users))
     assert system.cli("trainer", "--once").stdout.startswith(f"{len(users)} trained")
     system.settle(300)
 

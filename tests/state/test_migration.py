@@ -72,6 +72,7 @@ def test_the_list_and_the_status_are_as_they_were(system):
 
 def test_reading_changes_nothing_and_the_first_event_moves_all(system, server, prefix):
     before = listed(system.load(USER))
+    assert system.run(system.store.headers([USER]))[0].clock == system.load(USER).clock
     system.run(verdict_of(system.store, Settings(), decode(mail("new", NOW, old.EAGER))))
     assert old.dump(server, prefix, USER).items() <= TRIAGE.items()
     system.feed(event("tick", USER, 0))
