@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from ..models.contract.events import MAX_EVENT_BYTES, Event, InvalidEvent, Message
 from ..models.contract.verdict import Verdict
-from ..models.mail.decoding import decode, validate
+from ..models.mail.decoding import decode, elements, validate
 from ..streams.verdicts import verdict_of
 from .access import UNKNOWN, Owner, Service, SignedIn, allow, operator
 from .clock import stamp
@@ -48,13 +48,13 @@ async def events(request: Request, bearer: SignedIn, backend: Service) -> Accept
     many = body.lstrip().startswith(b"[")
     if many and len(body) > MAX_ARRAY_BYTES:
         raise HTTPException(413, f"An array is at most {MAX_ARRAY_BYTES:,} bytes: send fewer")
-    parts = _parsed(body, list[msgspec.Raw]) if many else [body]
+    parts = elements(body, MAX_EVENTS + 1) if many else [body]
     if len(parts) > MAX_EVENTS:
         raise HTTPException(413, f"At most {MAX_EVENTS:,} events go in one request")
     decoded: list[Event] = []
     for place, part in enumerate(parts):
         try:
-            decoded.append(decode(bytes(part)))
+            decoded.append(decode(part))
         except InvalidEvent as error:
             raise InvalidEvent(f"[{place}] {error}" if many else str(error)) from None
         allow(bearer, decoded[-1].user)

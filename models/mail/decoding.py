@@ -54,6 +54,22 @@ def validate(fields: dict[str, Any]) -> Event:
         raise InvalidEvent(_reason(error)) from None
 
 
+def elements(array: bytes, most: int) -> list[bytes]:
+    """The first values of a JSON array, as they are written, or `InvalidEvent`."""
+    shape = _measurable(array)
+    try:
+        parts = msgspec.json.decode(shape, type=list[msgspec.Raw])
+    except (ValueError, RecursionError) as error:
+        raise InvalidEvent(f"body: {error}") from None
+    found: list[bytes] = []
+    end = 0
+    for part in parts[:most]:
+        start = shape.index(part, end)
+        end = start + len(part)
+        found.append(array[start:end])
+    return found
+
+
 def _opened(fields: dict[str, Any]) -> dict[str, Any]:
     from .mime import raw_fields  # the parser is slow to import, and few producers need it
 
@@ -88,15 +104,17 @@ def _check_structure(value: bytes | str) -> None:
     """Only text may be huge. Parsed, a list of tiny values takes forty times its size."""
     data = value if isinstance(value, bytes) else value.encode(errors="replace")
     try:
-        # Only sizes matter here, and msgspec would stop at the escape of half a character.
-        parts = msgspec.json.decode(
-            data.replace(b"\\ud", b"\\u0").replace(b"\\uD", b"\\u0"), type=_Fields
-        )
+        parts = msgspec.json.decode(_measurable(data), type=_Fields)
     except (msgspec.DecodeError, RecursionError, UnicodeError):
         raise InvalidEvent("event: not a JSON object, or nested too deeply") from None
     texts = sum(len(part) for part in (parts.body, parts.raw) if memoryview(part)[:1] == b'"')
     if len(data) - texts > MAX_STRUCTURE_BYTES:
         raise InvalidEvent(f"event: larger than {MAX_STRUCTURE_BYTES:,} bytes, less body and raw")
+
+
+def _measurable(data: bytes) -> bytes:
+    """JSON of the same shape and size. msgspec would stop at the escape of half a character."""
+    return data.replace(b"\\ud", b"\\u0").replace(b"\\uD", b"\\u0")
 
 
 def _problems(error: ValidationError) -> list[ErrorDetails]:

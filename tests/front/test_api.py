@@ -72,6 +72,12 @@ def test_bad_events_get_one_clear_line(embedded, body, status, detail):
     assert embedded.items("a@b.example") == []
 
 
+def test_half_a_character_costs_an_array_nothing(embedded, user):
+    events = [mail(user, number) | {"subject": f"Plan {number}\ud83d"} for number in (1, 2)]
+    assert embedded.http.post("/api/events", content=json.dumps(events)).status_code == 202
+    until(lambda: {item["subject"] for item in embedded.items(user)} == {"Plan 1", "Plan 2"})
+
+
 def test_bad_feedback_and_queries_are_refused(embedded, user):
     embedded.post(mail(user, 1))
     until(lambda: embedded.items(user))

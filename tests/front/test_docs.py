@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 
 from inboxrank.cli.main import main
 from inboxrank.models.contract import events
+from inboxrank.models.mail.decoding import decode
 from inboxrank.models.contract.ranking import Ranking
 from scripts import settings_page
 from scripts.servers import free_port
@@ -74,7 +75,7 @@ def end_group(pid):
 @each(PAGES)
 def test_records_commands_and_links_are_real(page):
     for _, mark, text in blocks(page, "event", "ranking"):
-        events.decode(text) if mark == "event" else Ranking.model_validate_json(text)
+        decode(text) if mark == "event" else Ranking.model_validate_json(text)
 
     code = [
         text for language, _, text in blocks(page, "sh", "run", "run-kafka") if language == "sh"
