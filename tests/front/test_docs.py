@@ -14,8 +14,8 @@ from markdown_it import MarkdownIt
 
 from inboxrank.cli.main import main
 from inboxrank.models.contract import events
-from inboxrank.models.mail.decoding import decode
 from inboxrank.models.contract.ranking import Ranking
+from inboxrank.models.mail.decoding import decode
 from scripts import settings_page
 from scripts.servers import free_port
 
