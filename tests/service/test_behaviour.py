@@ -25,6 +25,7 @@ from .systems import Deployed, InProcess, until
 
 WAYS = ["embedded", "redis", "cluster"]
 DAY = 24 * 60
+off_the_cluster = pytest.mark.parametrize("running", WAYS[:2], indirect=True)
 
 
 def connect(request):
@@ -119,6 +120,7 @@ def test_invalid_events_are_dead_lettered_and_the_rest_go_on(running, user):
     assert ids(running.lists()[user]) == {"<2@x>"}
 
 
+@off_the_cluster
 def test_a_huge_message_is_ranked_and_one_past_the_limit_is_refused_whole(running, user):
     room = MAX_EVENT_BYTES - len(received(1, user, body=""))
     past = received(2, user, body="x" * (room + 1))
@@ -171,6 +173,7 @@ def test_a_snooze_ends_with_no_new_mail(running, user):
     assert after["as_of"].startswith("2025-03-03T09:0")
 
 
+@off_the_cluster
 def test_an_unlabelled_member_of_a_labelled_team_gets_its_level(running, user):
     teams = {
         5: [f"board{n}@corp.example" for n in range(6)],

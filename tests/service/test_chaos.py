@@ -144,6 +144,8 @@ def test_chaos_ends_where_a_replay_of_the_topic_does(deploy, own_redis, tmp_path
         until(lambda: all(len(worker.partitions) == 2 for worker in chaos.workers))
         for number, fault in enumerate(faults):
             print(fault)
+            # A process that cannot connect at its start exits, and nothing here would restart it.
+            until(lambda: all(p.get("/healthz")[0] for p in (*chaos.workers, chaos.trainer)))
             share = [b"bad %d" % number, *events[number * size :][:size]]
             system.publish(share[: size // 2])
             load = threading.Thread(target=system.publish, args=[share[size // 2 :]])
