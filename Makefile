@@ -3,13 +3,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
 
-.PHONY: demo test lint bench docs lock install
+.PHONY: demo test test-quick lint bench docs lock install
 
 demo: .venv/installed
 	@$(BIN)/inboxrank demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 3 --dist loadfile
+
+# The core, reading and understanding, which need no server.
+test-quick: .venv/installed-dev
+	$(BIN)/pytest -n 2 tests/core tests/mail tests/meaning tests/pep tests/sources
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check . scripts/services
