@@ -21,7 +21,8 @@ def tune() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     # A cache of mailboxes is millions of live objects, which frequent collections would walk.
-    gc.set_threshold(50_000, 20, 100)
+    # The first threshold is above what one batch reads, so replacing cached users starts none.
+    gc.set_threshold(300_000, 10, 30)
 
 
 def run(
