@@ -8,7 +8,6 @@ from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
-from redis import RedisError
 from starlette.requests import ClientDisconnect
 
 from ..models.contract.events import InvalidEvent
@@ -21,7 +20,7 @@ from .site import Site, sign_in_link
 from .tokens import Tokens
 
 STATIC = Path(__file__).with_name("static")
-FAILURES = (RequestValidationError, InvalidEvent, ClientDisconnect, ServiceError, RedisError)
+FAILURES = (RequestValidationError, InvalidEvent, ClientDisconnect, ServiceError)
 
 
 class App(FastAPI):
@@ -42,6 +41,11 @@ def create_app(backend: Backend, site: Site, tokens: Tokens, port: int) -> FastA
     app.add_middleware(Guard, names=site.names, origin=site.public_origin)
     for failure in FAILURES:
         app.add_exception_handler(failure, _explain)
+    if backend.uses_redis:
+        from ..state.redis.client import REDIS_ERRORS  # redis is slow to import
+
+        for failure in REDIS_ERRORS:
+            app.add_exception_handler(failure, _explain_redis)
     for routes in (reading, live, writing, accounts):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -69,6 +73,10 @@ async def _explain(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         text = "; ".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
     else:
-        text = "Redis cannot be reached" if isinstance(error, RedisError) else str(error)
-    status = 503 if isinstance(error, ServiceError | RedisError) else 422
+        text = str(error)
+    status = 503 if isinstance(error, ServiceError) else 422
     return JSONResponse({"detail": text}, status)
+
+
+async def _explain_redis(request: Request, _: Exception) -> JSONResponse:
+    return await _explain(request, ServiceError("Redis cannot be reached"))

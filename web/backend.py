@@ -27,6 +27,8 @@ LOOK_SECONDS = 1
 
 
 class Backend(ABC):
+    uses_redis = True
+
     def __init__(self, settings: Settings, store: Store, lists: Lists, home: Home | None) -> None:
         self.settings, self.store, self.lists, self.home = settings, store, lists, home
         self.replay: Replay | None = None
@@ -99,6 +101,7 @@ class _InProcess(Backend):
     ) -> None:
         home = service.state_dir and Home(service.state_dir, service.connection)
         super().__init__(settings, service.store, lists, home)
+        self.uses_redis = bool(service.connection.redis)
         self._service = service
         self._stored_users = stored_users
         """Users from before this process, whose lists are made when first asked for."""

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
+from ..models.contract.contacts import ContactRecord
 from ..models.contract.ranking import Ranking, ShelvedItem
 from ..models.contract.status import Status
-from ..models.learning.pep.contacts import ContactRecord, contact_records
 from ..models.mail.addresses import is_unattended
 from ..models.mailbox import Mailbox
 from .access import UNKNOWN, Owner, Service, SignedIn, stored
@@ -85,6 +85,8 @@ async def contacts(
 
 
 def _contacts(box: Mailbox, limit: int, people: bool) -> Contacts:
+    from ..models.learning.pep.contacts import contact_records  # scipy is slow to import
+
     user, network = box.user, box.network()
     records = contact_records(user, network, box.model)[1:]
     if people:

@@ -11,7 +11,6 @@ from faust.types import ChannelT
 
 from ..connection import Connection
 from ..runtime.settings import ProcessSettings
-from . import oauth
 from .batches import Batches
 from .records import Record
 from .transport import Transport
@@ -57,6 +56,8 @@ def kafka_app(connection: Connection, group: str, process_settings: ProcessSetti
     context = connection.ssl_context()
     credentials: Any = faust.SSLCredentials(context) if context else None
     if connection.uses_tokens:
+        from . import oauth  # kafka-python is slow to import
+
         tokens = oauth.AsyncTokens(oauth.tokens(connection))
         credentials = OAuthCredentials(oauth_cb=tokens, ssl_context=context)
     elif connection.kafka_username:

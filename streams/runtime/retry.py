@@ -9,7 +9,6 @@ from typing import TypeVar
 from aiokafka.errors import KafkaError
 
 from ...state.errors import ServiceError
-from ...state.redis.client import REDIS_ERRORS, describe
 from . import metrics
 
 log = logging.getLogger(__name__)
@@ -31,7 +30,12 @@ class Retry:
         while True:
             try:
                 result = await attempt()
-            except (*REDIS_ERRORS, KafkaError) as error:
+            except Exception as error:
+                # Only now, since redis is slow to import and a service on SQLite needs none of it.
+                from ...state.redis.client import REDIS_ERRORS, describe
+
+                if not isinstance(error, (*REDIS_ERRORS, KafkaError)):
+                    raise
                 server = "Kafka" if isinstance(error, KafkaError) else "Redis"
                 why, now = describe(error), time.monotonic()
                 self._report(f"waiting for {server} ({why})")

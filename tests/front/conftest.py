@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -87,6 +88,7 @@ class Served:
     http: httpx.Client
     flags: tuple[str, ...]
     """What another command needs in order to find the same service."""
+    printed: Callable[[], str]
 
     def post(self, *events):
         assert self.http.post("/api/events", json=events).status_code == 202
@@ -123,7 +125,7 @@ def served(*arguments, port=0, state_dir=None):
         url, token = re.fullmatch(r"(.*?)(?:#token=(.*))?", link).groups()
         headers, flags = bearer(token or TOKEN), ("--state-dir", state_dir, *arguments[1:])
         with httpx.Client(base_url=url, headers=headers, timeout=30, trust_env=False) as http:
-            yield Served(process, url, link, http, flags)
+            yield Served(process, url, link, http, flags, printed)
         assert "Traceback" not in printed(), printed()
 
 

@@ -1,5 +1,7 @@
 """`inboxrank imap --web` through its API, and what it keeps."""
 
+import re
+
 from tests.front.conftest import served
 from tests.imap.commands import run, serving
 from tests.imap.rig import Rig, until
@@ -23,6 +25,17 @@ def test_an_item_has_its_link_and_its_excerpt_until_it_closes(rig):
         assert not path.stat().st_mode & 0o077 or path.suffix == ".lock"
         assert path.is_dir() or b"signed lease" not in path.read_bytes()
     assert rig.folder.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_restart_shows_the_list_without_the_libraries_that_it_does_not_need(rig, monkeypatch):
+    rig.deliver("lease", body=ASK)
+    run(*rig.flags(), "--once")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    with serving(rig) as page:
+        assert names(page, rig.user) == {"lease"}
+        imported = set(re.findall(r"^import time:.*\| +(\w+)", page.printed(), re.MULTILINE))
+    assert "fastapi" in imported
+    assert not imported & {"scipy", "sklearn", "networkx", "kafka", "msal"}
 
 
 def test_a_refused_password_ends_it_with_no_page(rig):

@@ -1,29 +1,13 @@
 """Each contact's social features in full, as the paper defines them."""
 
 import numpy as np
-from pydantic import BaseModel, Field
 
+from ...contract.contacts import ContactRecord
 from ...graph.network import Network
 from ...graph.pagerank import Walk
 from ...graph.structure import degrees, measure_structure
 from .directory import Table
 from .model import LEVELS, Model
-
-
-class ContactRecord(BaseModel):
-    """A node of a user's network. The user is one too."""
-
-    user: str
-    contact: str
-    in_degree: float = Field(description="Contacts who wrote to this one, over all N contacts.")
-    out_degree: float = Field(description="Contacts whom this one wrote to, over N.")
-    total_degree: float = Field(description="The mean of the two.")
-    clustering: float = Field(description="Directed edges among the n neighbours, over n(n-1).")
-    cliques: int = Field(description="Cliques of three or more that hold it, nested ones included.")
-    betweenness: float = Field(description="The share of shortest paths that pass through it.")
-    pagerank: float
-    cluster: int = Field(description="The user is alone in cluster 0.")
-    lspr: list[float] = Field(description="The share of each level, from 1 to 5. They sum to 1.")
 
 
 def contact_records(user: str, network: Network, model: Model | None) -> list[ContactRecord]:
