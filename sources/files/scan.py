@@ -18,6 +18,8 @@ NOT_MESSAGES = re.compile(
     r"(/tmp/\d+\.[^/]*\.[^/]*(?<!\.eml)(?<!\.mbox)|\.msf|/dovecot[-.][^/]*|/\._[^/]*)$"
 )
 """Deliveries that a Maildir has not finished, and the indexes that mail programs keep."""
+CR_ONLY = re.compile(rb"(?:\xef\xbb\xbf)?(?:From |[!-9;-~]{1,100}:)[^\r\n]*\r[^\r\n]+\r(?!\n)")
+"""The start of mail with the line ends of the classic Mac OS."""
 MAILDIR_TIME = re.compile(r"/(?:cur|new)/(1[0-9]{9})\.[^/]*$")
 
 
@@ -67,6 +69,9 @@ def _root(path: Path) -> Path:
 
 def _messages(path: Path, tally: Tally) -> Iterator[tuple[File, bool, Parsed]]:
     for file in files(path, tally):
+        if CR_ONLY.match(file.head) and b"\n" not in file.head.partition(b"\r\r")[0]:
+            tally.problem(file.name, "its lines end in CR alone. Convert them to LF or CRLF")
+            continue
         in_mbox = mbox.is_mbox(file.head)
         try:
             for raw in mbox.split(_chunks(file)) if in_mbox else [_content(file)]:

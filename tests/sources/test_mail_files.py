@@ -243,3 +243,10 @@ def test_a_broken_tar_header_is_not_taken_for_the_end(tmp_path, cut):
 def test_no_mail_at_all_is_an_error(tmp_path):
     with pytest.raises(SourceError, match="no mail found"):
         read(write(tmp_path, {"notes.txt": b"nothing here"}))
+
+
+@pytest.mark.parametrize("envelope", [b"", b"From raj@corp.example Mon Mar  1 09:00:00 2021\r"])
+def test_lines_that_end_in_cr_alone_are_named_as_the_cause(tmp_path, envelope):
+    old = envelope + b"From: raj@corp.example\rTo: ana@corp.example\rSubject: Lease\r\rHello\r\n"
+    with pytest.raises(SourceError, match="old: its lines end in CR alone"):
+        read(write(tmp_path, {"old": old}))
