@@ -79,6 +79,11 @@ class Bridges:
         if feed := self.feeds.get(user):
             feed.take(Ranking.model_validate_json(record) if record else None)
 
+    def stale_since(self, user: str) -> float | None:
+        """While mail cannot be fetched from an account of the user's, when it last was."""
+        times = (bridge.stale_since for bridge in self._bridges if bridge.account.user == user)
+        return min(filter(None, times), default=None)
+
     def _open(self, account: Account, folder: Path, dry_run: bool, start_over: bool) -> None:
         def advance(done: int, total: int) -> None:
             self.counts[account.identity] = done, total

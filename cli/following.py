@@ -130,7 +130,9 @@ async def _serve(
         if not bridges.running:
             await ended
             return
-    async with page(await on_embedded(plan.settings, service, lists), plan.site, browser=True):
+    backend = await on_embedded(plan.settings, service, lists)
+    backend.health.mail_stale_since = bridges.stale_since
+    async with page(backend, plan.site, browser=True):
         await ended
         if not bridges.all_well:
             raise click.exceptions.Exit(1)

@@ -112,7 +112,7 @@ class _InProcess(Backend):
         try:
             while not storing.done():
                 await asyncio.wait([storing], timeout=LOOK_SECONDS)
-                if self.health.faults and not storing.done():
+                if not (self.health.is_well or storing.done()):
                     raise ServiceError("Redis cannot be reached")
             await storing
         finally:

@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, Literal
 
-Fault = Literal["kafka", "redis", "worker", "backlog"]
+Fault = Literal["kafka", "redis", "worker", "backlog", "mail"]
 Check = Callable[[], Coroutine[Any, Any, Fault | None]]
 
 EVERY = 1.0
@@ -16,15 +16,25 @@ SILENCE = 4
 class Health:
     def __init__(self) -> None:
         self._found: dict[Fault, tuple[Fault, float]] = {}
+        self.mail_stale_since: Callable[[str], float | None] = lambda user: None
+        """While a user's mail cannot be fetched, when it last was."""
 
     @property
-    def faults(self) -> list[Fault]:
-        return sorted({fault for fault, _ in self._found.values()})
+    def is_well(self) -> bool:
+        """Of the service itself, whatever becomes of the mail servers."""
+        return not self._found
 
-    @property
-    def since(self) -> float | None:
+    def faults(self, user: str) -> list[Fault]:
+        return sorted({fault for fault, _ in self._affecting(user)})
+
+    def since(self, user: str) -> float | None:
         """While there is a fault, when all was last well. It is 0 if that was never seen."""
-        return min((well_at for _, well_at in self._found.values()), default=None)
+        return min((well_at for _, well_at in self._affecting(user)), default=None)
+
+    def _affecting(self, user: str) -> Iterator[tuple[Fault, float]]:
+        yield from self._found.values()
+        if fetched_at := self.mail_stale_since(user):
+            yield "mail", fetched_at
 
     async def watch(self, server: Fault, check: Check) -> None:
         """`check` gives any fault that it finds. If it fails or hangs, `server` is at fault."""

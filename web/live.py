@@ -52,24 +52,24 @@ async def _frames(backend: Backend, user: str, bearer: Bearer) -> AsyncIterator[
             if backend.revocations.ends(bearer):
                 return
             last = lists.latest.get(user)
-            news = msgspec.json.encode([backend.health.faults, backend.replay])
+            news = msgspec.json.encode([backend.health.faults(user), backend.replay])
             if last is not sent:
                 sent, told, told_at = last, news, now
                 record = last.record if last else b"null"
-                yield _clock(backend, last, now) + _frame(b"ranking", record)
+                yield _clock(backend, user, last, now) + _frame(b"ranking", record)
                 await asyncio.sleep(PAUSE)
             elif news != told or now - told_at >= HEARTBEAT:
                 told, told_at = news, now
-                yield _clock(backend, last, now)
+                yield _clock(backend, user, last, now)
             await lists.wait(user, last, GLANCE)
 
 
-def _clock(backend: Backend, last: Published | None, now: float) -> bytes:
-    since = backend.health.since
+def _clock(backend: Backend, user: str, last: Published | None, now: float) -> bytes:
+    since = backend.health.since(user)
     clock = {
         "time": last and own_clock(last, now),
         "present": last and present(last, backend.replay, now),
-        "faults": backend.health.faults,
+        "faults": backend.health.faults(user),
         "stale_seconds": round(now - (since or last.at)) if last and since is not None else 0,
         "replay": backend.replay,
     }

@@ -50,6 +50,8 @@ class Bridge:
         self.account, self.feed, self._reporter, self._dry_run = account, feed, reporter, dry_run
         self.password: str | None = None
         """What the user typed, where the account names no source."""
+        self.stale_since: float | None = None
+        """While mail cannot be fetched, when it last was."""
         self._ledger = Ledger(folder, account)
         self._wake, self._stopped = threading.Event(), threading.Event()
         self._changed = False
@@ -112,6 +114,7 @@ class Bridge:
                 return self._follow(once)
             except FAILURES as error:
                 reason, refused = explain(error, self.account), isinstance(error, SourceError)
+                self.stale_since = self._ledger.current_at
                 asked = wait_asked(str(error))
                 has_worked = self._passes or (self._ledger.record.has_worked and not refused)
                 if once or not (patient or has_worked or isinstance(error, Throttled)):
@@ -180,6 +183,8 @@ class Bridge:
         sync.run(everywhere)
         marking.observe()
         self._ledger.save()
+        self._ledger.mark_current()
+        self.stale_since = None
 
     def _finish(self, marking: Marking) -> None:
         progress = self._ledger.record.progress

@@ -1,6 +1,9 @@
 """The file that keeps a bridge's record, so that it can resume."""
 
+import os
 import sqlite3
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -30,6 +33,8 @@ class Ledger:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self._path.exists():  # closing the file would drop this process's lock on it
                 self._path.touch(mode=0o600)
+            self.current_at = self._path.stat().st_mtime
+            """When the record last matched the server. The file's date keeps it over a restart."""
             self._db = sqlite3.connect(self._path, timeout=0.5, check_same_thread=False)
             self._db.executescript(
                 "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;"
@@ -56,6 +61,11 @@ class Ledger:
             except sqlite3.Error as error:
                 raise SourceError(f"{self._path}: {error}") from None
             self._saved = value
+
+    def mark_current(self) -> None:
+        self.current_at = time.time()
+        with suppress(OSError):
+            os.utime(self._path)
 
     def close(self) -> None:
         self._db.close()

@@ -1,6 +1,8 @@
 """A day with `inboxrank imap --web`, in a real browser and on a real Dovecot."""
 
+import os
 import shutil
+import time
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -61,3 +63,28 @@ def test_from_the_first_start_to_a_kill_and_a_restart_nothing_is_lost(rig, page)
         for name in ("budget", "lease"):
             expect(page.get_by_text(f"About {name}")).to_be_hidden()
     assert rig.having("SEEN") == {"budget"}
+
+
+def test_while_the_mail_server_is_down_the_page_says_so_and_how_old_the_list_is(rig, page):
+    state, trouble = page.locator("#state"), page.locator("#trouble")
+    rig.deliver("lease", body="Could you send me the lease today?")
+    try:
+        with serving(rig) as server:
+            page.goto(server.link)
+            expect(state).to_have_text("Live", **WAIT)
+            rig.server.kill()
+            expect(trouble).to_contain_text("Mail cannot be fetched from the mail server", **WAIT)
+            expect(state).to_have_text("Out of date")
+        (ledger,) = rig.folder.glob("imap-*.sqlite")
+        os.utime(ledger, (time.time() - 3.2 * 3_600,) * 2)
+        with serving(rig) as server:
+            page.goto(server.link)
+            expect(trouble).to_contain_text("This list was last up to date 3 h", **WAIT)
+            expect(page.get_by_text("About lease")).to_be_visible()
+            server.post(rig.now("action", action="done", id=server.items(rig.user)[0]["id"]))
+            rig.server.start()
+            expect(state).to_have_text("Live", **WAIT)
+            expect(trouble).to_be_hidden()
+    finally:
+        if not rig.server.pid:
+            rig.server.start()

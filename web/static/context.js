@@ -12,6 +12,7 @@ const FAULTS = {
   redis: "Redis cannot be reached",
   worker: "No worker is running",
   backlog: "The workers are behind",
+  mail: "Mail cannot be fetched from the mail server",
 };
 let listed;
 let paused = false;
@@ -28,11 +29,13 @@ function troubleOf({ lost, unreadable, clock: { faults } }) {
   return lost ?? ((causes.length ? causes : faults).map((fault) => FAULTS[fault]).join(". ") || unreadable || outbox.obstacle);
 }
 
-function consequences({ ranking, heardAt, clock, pending }) {
+function consequences({ ranking, heardAt, clock, pending, lost }) {
+  // Changes are saved as usual while only the mail server fails.
+  const saving = !lost && !outbox.obstacle && clock.faults.join() === "mail";
   const current = heardAt - 1000 * (clock.stale_seconds ?? 0);
   return [
     ranking && `This list was last up to date ${age(current, Date.now())} (${dayAndTime(current)}).`,
-    pending.length > 0 && `${count(pending.length, "change")} will be saved when that is mended.`,
+    !saving && pending.length > 0 && `${count(pending.length, "change")} will be saved when that is mended.`,
   ].filter(Boolean).join(" ") || "Trying again…";
 }
 

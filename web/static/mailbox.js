@@ -108,7 +108,7 @@ export class Mailbox {
 
   /** Let go of the changes that the service now shows, and of those that it never will. */
   settle(cause) {
-    if (this.lost || this.unreadable || outbox.obstacle || this.clock.faults.length) this.#troubledAt = Date.now();
+    if (this.lost || this.unreadable || outbox.obstacle || this.clock.faults.some((fault) => fault !== "mail")) this.#troubledAt = Date.now();
     const settled = new Set();
     for (const change of this.ranking ? this.pending.reverse() : []) {
       if (!change.sentAt) continue;
