@@ -91,6 +91,8 @@ def test_lists_come_out_while_standard_input_is_open_and_a_closed_pipe_is_quiet(
 def test_an_interrupt_ends_a_replay_without_a_traceback(tmp_path):
     path = events_file(tmp_path, [mail(ANA, 1), mail(ANA, 59)])
     pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    # A shell's background job ignores SIGINT, and its children would too.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with running("replay", path, "--speed", "1", "--rankings", "-", **pipes) as process:
         assert json.loads(process.stdout.readline())["waiting"] == 1
         process.send_signal(signal.SIGINT)
