@@ -30,7 +30,7 @@ def words(recording: Recording) -> sparse.csr_array:
     sizes = np.array([len(each) for each in tokens])
     ends = np.cumsum([0, *sizes], dtype=np.int32)
     return sparse.csr_array(
-        (np.repeat(sizes**-0.5, sizes), np.concatenate(tokens).astype(np.int32), ends),
+        (np.repeat(sizes.clip(1) ** -0.5, sizes), np.concatenate(tokens).astype(np.int32), ends),
         shape=(len(tokens), TOKEN_SPACE),
     )
 
