@@ -1,10 +1,13 @@
 """A worker's view of the checkpoints in Redis."""
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from ...state.codec import Position
-from ...state.redis.checkpoints import Checkpoints
 from ..kafka.records import Record
+
+if TYPE_CHECKING:
+    from ...state.redis.checkpoints import Checkpoints
 
 Spans = Mapping[int, tuple[int, Position]]
 """For each partition, where a batch begins and ends."""
@@ -25,7 +28,7 @@ def spans_of(records: Iterable[Record]) -> Spans:
 
 
 class Progress:
-    def __init__(self, checkpoints: Checkpoints) -> None:
+    def __init__(self, checkpoints: "Checkpoints") -> None:
         self.checkpoints = checkpoints
         self.done: dict[int, Position] = {}
         """As last read."""

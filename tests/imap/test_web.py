@@ -35,7 +35,7 @@ def test_a_restart_shows_the_list_without_the_libraries_that_it_does_not_need(ri
         assert names(page, rig.user) == {"lease"}
         imported = set(re.findall(r"^import time:.*\| +(\w+)", page.printed(), re.MULTILINE))
     assert "fastapi" in imported
-    assert not imported & {"scipy", "sklearn", "networkx", "kafka", "msal"}
+    assert not imported & {"scipy", "sklearn", "networkx", "redis", "kafka", "msal"}
 
 
 def test_a_refused_password_ends_it_with_no_page(rig):
