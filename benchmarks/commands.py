@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 
 from inboxrank.sources.company.story import company
 from inboxrank.streams.client import Client
@@ -26,11 +27,15 @@ def _seconds(*command: str, environment: dict[str, str] = PLAIN) -> float:
 def replay(rig: Rig) -> None:
     """`inboxrank replay`, embedded and with training, from its start to its end."""
     path, count = rig.file("all", rig.records), len(rig.records)
+    # However each program was installed, a short replay first compiles all that it imports.
+    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(rig.folder / "bytecode")}
+    seconds = partial(_seconds, environment=PLAIN | compiled)
+    short = rig.file("short", keyed(company(users=2, days=10)))
     ours, theirs = [], []
-    for _ in rig.runs:
-        ours.append(count / _seconds(INBOXRANK, "replay", path))
-        if rig.release:
-            theirs.append(count / _seconds(str(rig.release), "replay", path))
+    for program, rates in ((INBOXRANK, ours), (rig.release, theirs)):
+        if program:
+            seconds(str(program), "replay", short)
+            rates += [count / seconds(str(program), "replay", path) for _ in rig.runs]
     show(f"A replay of {count:,} events", ours, "events/s")
     if not rig.release:
         return print(NO_RELEASE)

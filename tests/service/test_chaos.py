@@ -13,6 +13,7 @@ import threading
 import pytest
 import redis
 
+from inboxrank.models.inbox import items
 from inboxrank.models.mail.decoding import decode
 from scripts.servers import Kafka
 
@@ -123,8 +124,10 @@ def assert_as_a_replay(system, topic):
     assert system.poll() == {user: listed(box) for user, box in boxes.items()}
     assert stored.keys() == boxes.keys()
     for user, box in boxes.items():
-        # Where answered mail stood in earlier lists depends on the models that served then.
-        assert set(differing(contents(stored[user]), contents(box))) <= {"quality"}, user
+        # Earlier models decided where answered mail stood, and which page an item came to be on.
+        changed = differing(contents(stored[user]), contents(box))
+        assert set(changed) <= {"quality", *items.PAGES}, user
+        assert listed(stored[user], items.MAX_OPEN) == listed(box, items.MAX_OPEN)
 
 
 @pytest.mark.timeout(1_800 if LONG else 600)
