@@ -119,6 +119,8 @@ class Items:
         self._pages, self._settings = pages, settings
         self._shelves: list[dict[int, Item]] = []
         self._place: dict[int, int] = {}
+        self._follow_ups: int | None = None
+        """Counted only once there are many items."""
         more = True
         while more:
             number = len(self._shelves)
@@ -160,6 +162,7 @@ class Items:
                 shelves.append({})
                 self._save(number - 1)
             self._place[key] = number
+            self._count(key, 1)
         if shelves[number].get(key) != item:
             shelves[number][key] = item
             self._save(number)
@@ -168,6 +171,7 @@ class Items:
         shelves, number = self._shelves, self._place.pop(key, None)
         if number is not None:
             del shelves[number][key]
+            self._count(key, -1)
             self._save(number)
             while len(shelves) > 1 and not shelves[-1]:
                 shelves.pop()
@@ -185,12 +189,18 @@ class Items:
         """Past the limit, an eighth go: the muted, and those of a crowd, before any other."""
         if len(self._place) <= MAX_OPEN:
             return
-        follow_ups = sum([key & 1 for key in self._place])
+        if self._follow_ups is None:
+            self._follow_ups = sum([key & 1 for key in self._place])
+        follow_ups = self._follow_ups
         for kind, count in enumerate((len(self._place) - follow_ups, follow_ups)):
             if count > MAX_OPEN:
                 of = Numbers(*matrix_of(self.all()))
                 worth = np.where(of.follow_up == kind, _worth(of), np.inf)
                 self._drop_where(worth.argsort(kind="stable").argsort() < count - MAX_OPEN * 7 // 8)
+
+    def _count(self, key: int, step: int) -> None:
+        if self._follow_ups is not None:
+            self._follow_ups += step * (key & 1)
 
     def _drop_where(self, chosen: NDArray[np.bool_]) -> None:
         if chosen.any():

@@ -11,6 +11,7 @@ from ..tables.rows import Item
 from .open_items import OpenItems
 
 CAUTIOUS_LEVEL = 3
+LONG_AGO = 10
 
 
 class Scores(NamedTuple):
@@ -43,6 +44,11 @@ def _svm_levels(items: OpenItems) -> Floats:
     return np.where(items.of.svm_level > 0, items.of.svm_level, CAUTIOUS_LEVEL)
 
 
+def _old_last(order: Floats, items: OpenItems, days: float) -> Floats:
+    """The papers rank recent mail. What is still owed from before comes after all of that."""
+    return np.where(items.age > days * DAY, order - LONG_AGO, order)
+
+
 class Newest(Ranker):
     def score(self, items: OpenItems) -> Scores:
         return Scores(items.of.time, 0.5 ** (items.age / DAY), _svm_levels(items))
@@ -54,7 +60,7 @@ class Newest(Ranker):
 class Svm(Ranker):
     def score(self, items: OpenItems) -> Scores:
         levels = np.where(items.of.label > 0, items.of.label, _svm_levels(items))
-        return Scores(levels, (levels - 1) / 4, levels)
+        return Scores(_old_last(levels, items, items.settings.keep_days), (levels - 1) / 4, levels)
 
     def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
         if numbers.label:
@@ -82,7 +88,8 @@ class Mosr(Ranker):
             ],
             np.float64,
         )
-        return Scores(scores, scores.clip(0, 1), _svm_levels(items))
+        order = _old_last(scores, items, items.settings.mosr_window_days)
+        return Scores(order, scores.clip(0, 1), _svm_levels(items))
 
     def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
         return ["By closeness, timeliness and conciseness"]

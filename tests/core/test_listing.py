@@ -189,3 +189,13 @@ def test_top_limits_each_kind():
     ranking = inbox.box.ranking()
     assert (ranking.waiting, len(inbox.items()), len(inbox.items("follow_up"))) == (6, 2, 2)
     assert [i.time for i in ranking.items] == sorted((i.time for i in ranking.items), reverse=True)
+
+
+@pytest.mark.parametrize("ranker", ["mosr", "svm"])
+def test_the_papers_rankers_put_an_old_need_after_recent_mail(ranker):
+    inbox = Inbox(ranker)
+    old = inbox.receive(RAJ, body=ASKS)
+    inbox.event("label", id=old, level=5)
+    inbox.wait(days=10)
+    recent = {inbox.receive(sender) for sender in (LEE, RAJ)}
+    assert (set(inbox.listed()[:2]), inbox.listed()[2]) == (recent, old)
