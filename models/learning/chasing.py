@@ -6,10 +6,16 @@ from .arrival import often_written_to
 from .context import Context
 from .feature import Feature
 
+
+def chased_share(context: Context) -> float:
+    """Of what the user has sent this person, how much they went on to chase."""
+    return context.contact.chases / (context.sent + 3)
+
+
 F = Feature[Context]
 # fmt: off
 FEATURES: list[Feature[Context]] = [
-    F("answer rates", "chases_recipient", lambda s: (s.contact.chases / (s.sent + 3)) ** 0.5,
+    F("answer rates", "chases_recipient", lambda s: chased_share(s) ** 0.5,
       "You have chased them before"),
     F("addressing", "recipients", lambda s: log1p(s.crowd)),
     F("addressing", "insider", lambda s: s.insider),

@@ -48,7 +48,8 @@ class Scorer:
         """Whether the user will chase it."""
         values = [feature.compute(context) for feature in self._chasing]
         x, outputs, slopes = self.prior.follow_up.net.run(np.array(values, np.float64))
-        return outputs.item(), _reasons(self._chasing, context, values, x * slopes, True)
+        score = outputs.item() + _unusual(chasing.chased_share(context))
+        return score, _reasons(self._chasing, context, values, x * slopes, True)
 
 
 def adjustment(context: Context, wording: float) -> float:
@@ -61,7 +62,11 @@ def adjustment(context: Context, wording: float) -> float:
 
 def _habit(context: Context) -> float:
     """A sender whom the user nearly always answers, or never, though they answer much else."""
-    apart = context.sender_rate - context.base
+    return _unusual(context.sender_rate - context.base)
+
+
+def _unusual(apart: float) -> float:
+    """Log-odds for the part of a rate that lies beyond what the prior has seen."""
     return HABIT_WEIGHT * copysign(max(0.0, abs(apart) - USUAL_SPREAD), apart)
 
 

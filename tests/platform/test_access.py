@@ -108,8 +108,7 @@ def test_a_token_is_used_again_until_half_of_its_life_is_over(hosted, provider, 
     assert tokens.extensions() == {"logicalCluster": "lkc-1", "identityPoolId": "pool-2"}
 
 
-def test_a_token_that_cannot_be_had_or_is_refused_is_one_clear_line(hosted, provider, monkeypatch):
-    monkeypatch.setattr(topics, "CONNECT_MS", 2_000)
+def test_a_token_that_cannot_be_had_or_is_refused_is_one_clear_line(hosted, provider):
     endpoint = hosted.user("service", **provider.fields)
     mistakes = {
         "status 401": replace(endpoint, kafka_password="wrong"),
