@@ -20,6 +20,8 @@ LABEL_PULL = 3.0
 SVM_PULL = 1.0
 WORTH_TELLING = 0.4
 AFTER_REPLIES = -1_000.0
+CHASE_FADE = 1.0
+"""The odds of a chase fall with this power of a follow-up's age."""
 PRECISION = 1e9
 """Orders are rounded, since a product's last bits depend on who else is in the batch."""
 
@@ -45,7 +47,8 @@ class Adaptive(Ranker):
         values = waiting.columns(self._features, Waiting(items))
         x, outputs, slopes = self.prior.waiting.net.run(values)
         replies = of.follow_up == 0
-        answer = 1 / (1 + np.exp(-of.score - outputs[:, 0] * replies))
+        waited = np.where(replies, outputs[:, 0], -CHASE_FADE * np.log1p(items.age / DAY))
+        answer = 1 / (1 + np.exp(-of.score - waited))
         chance, near = _with_what_is_owed(answer, items)
 
         log_odds = np.log(chance / (1 - chance)) + of.rating + NEAR_PULL * near
@@ -80,13 +83,15 @@ def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats
 
     The prior knows what got an answer within a week. An unanswered request may be owed for much
     longer, but only with a user whose mail shows what they have dealt with, and not on a list,
-    where anybody may answer and a patch gets a review without asking for one.
+    where anybody may answer and a patch gets a review without asking for one. Subjects alone
+    ask too seldom to show that, so they count only in a mailbox that mostly has bodies.
     """
     of = items.of
     needs = items.total((of.need > 0) & (of.follow_up == 0))[items.owner]
     reliance = ((items.each(lambda view: view.diligence) - SELDOM) / (MOSTLY - SELDOM)).clip(0, 1)
     reliance *= ((HOPELESS - needs) / (HOPELESS - MANAGEABLE)).clip(0, 1)
-    reliance *= of.private
+    readable = items.total(of.has_text > 0) > items.total(of.has_text == 0)
+    reliance *= of.private * np.maximum(of.has_text, readable[items.owner])
     days_left = (of.due - items.clock) / DAY
     idle_days = np.minimum(items.age / DAY, np.maximum(-days_left, 0))
     half_life = FAST_FADE * (SLOW_FADE / FAST_FADE) ** reliance

@@ -45,8 +45,8 @@ def _svm_levels(items: OpenItems) -> Floats:
 
 
 def _old_last(order: Floats, items: OpenItems, days: float) -> Floats:
-    """The papers rank recent mail. What is still owed from before comes after all of that."""
-    return np.where(items.age > days * DAY, order - LONG_AGO, order)
+    """The papers rank recent mail. What is owed from before comes after it, unless rated."""
+    return np.where((items.age > days * DAY) & (items.of.label == 0), order - LONG_AGO, order)
 
 
 class Newest(Ranker):

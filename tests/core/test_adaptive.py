@@ -191,6 +191,27 @@ def test_follow_ups_are_ranked_by_whom_the_user_chases():
     assert inbox.listed("follow_up")[:2] == [chased, other]
 
 
+def test_a_fresh_follow_up_comes_before_those_left_for_weeks():
+    inbox = Inbox()
+    body = "Could you send me the figures?"
+    for person in TEAM:
+        inbox.send(person, body=body)
+    inbox.wait(days=30)
+    inbox.receive(RAJ)
+    fresh = inbox.send(RAJ, body=body)
+    inbox.wait(days=1)
+    assert inbox.listed("follow_up")[0] == fresh
+
+
+@pytest.mark.parametrize(("body", "place"), [("", 2), ("The canteen has a new menu.", 0)])
+def test_an_old_request_in_a_subject_stays_on_top_only_where_mail_has_bodies(body, place):
+    inbox = Inbox()
+    asked = inbox.receive(RAJ, "Can you send me the contract?", body="")
+    inbox.wait(days=10)
+    inbox.receive(LEE, "Canteen", body=body), inbox.receive(KIM, "Menu", body=body)
+    assert inbox.listed("reply").index(asked) == place
+
+
 def test_each_item_has_true_reasons_and_each_user_a_running_quality():
     inbox = Inbox()
     assert "No received mail yet." in inbox.box.status().missing
