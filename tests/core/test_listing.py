@@ -195,7 +195,15 @@ def test_top_limits_each_kind():
 def test_the_papers_rankers_put_an_old_need_after_recent_mail(ranker):
     inbox = Inbox(ranker)
     old = inbox.receive(RAJ, body=ASKS)
-    inbox.event("label", id=old, level=5)
     inbox.wait(days=10)
     recent = {inbox.receive(sender) for sender in (LEE, RAJ)}
     assert (set(inbox.listed()[:2]), inbox.listed()[2]) == (recent, old)
+
+
+def test_under_svm_an_old_item_keeps_the_place_of_its_rating():
+    inbox = Inbox("svm")
+    old = inbox.receive(RAJ, body=ASKS)
+    inbox.event("label", id=old, level=5)
+    inbox.wait(days=10)
+    recent = inbox.receive(LEE)
+    assert inbox.listed() == [old, recent]
