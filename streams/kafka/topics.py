@@ -63,9 +63,11 @@ def _connect(connection: Connection) -> Admin:
             raise ServiceError(
                 f"Kafka at {connection.broker} refused the {what} or mechanism"
             ) from None
+        # A broker that refuses a token may hang up before its reason has been read.
+        secret = "the token" if connection.uses_tokens else "any user name and password"
         raise ServiceError(
             f"Cannot connect to Kafka at {connection.broker}: "
-            "check the address, the TLS settings, and any user name and password"
+            f"check the address, the TLS settings, and {secret}"
         ) from None
     finally:
         library.removeHandler(causes)

@@ -115,7 +115,9 @@ def test_a_token_that_cannot_be_had_or_is_refused_is_one_clear_line(hosted, prov
         "exited with status 1": hosted.user("", kafka_token_command="false"),
         "FileNotFoundError": hosted.user("", kafka_token_command="./absent"),
         "not one word": hosted.user("", kafka_token_command="echo please sign in"),
-        "refused the token": hosted.user("", kafka_token_command=f"echo {token('late', -60)}"),
+        "(refused|and) the token": hosted.user(
+            "", kafka_token_command=f"echo {token('late', -60)}"
+        ),
     }
     for words, connection in mistakes.items():
         with pytest.raises(ServiceError, match=words):
