@@ -1,6 +1,7 @@
-"""Faust's Kafka driver, changed so that it reads only committed records."""
+"""Faust's Kafka driver, changed so that it reads only committed records, and skips none."""
 
 import logging
+from collections.abc import Mapping
 from typing import Any
 
 from faust.transport.drivers import aiokafka as driver
@@ -27,6 +28,19 @@ class Consumer(driver.Consumer):
 
     def _new_consumer_thread(self) -> ConsumerThread:
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    async def seek_to_committed(self) -> Mapping[TP, int]:
+        """After a rebalance, a partition with no commit yet must start over too.
+
+        Faust leaves its position past the records that it fetched and dropped meanwhile, and
+        goes on believing in a commit that the broker refused.
+        """
+        offsets = await super().seek_to_committed()
+        fresh: list[Any] = [tp for tp, offset in offsets.items() if offset is None]
+        if fresh:
+            await self._thread.seek_to_beginning(*fresh)
+        self._committed_offset.clear()
+        return offsets
 
     def _new_offset(self, tp: TP) -> int | None:
         """Batches are acknowledged in order, so the last acknowledgement covers all before it.
