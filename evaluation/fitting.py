@@ -83,4 +83,4 @@ def fit(names: Sequence[str], values: Floats, loss: Loss, shape: Shape) -> Stage
 
 
 def predict(stage: Stage, values: Floats) -> Floats:
-    return stage.net.run(values)[1]
+    return stage.net.run(values).outputs

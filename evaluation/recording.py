@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-import msgspec
 import numpy as np
 
+from ..models.inbox.numbers import short_key
 from ..models.learning import arrival, chasing
 from ..models.learning.context import Context
 from ..models.learning.prior import Floats, Prior, Stage
@@ -76,6 +76,7 @@ def record(truth: Truth, settings: Settings, training: bool) -> Recording:
     """Without `training`, the features that come from the trainer's model are constant."""
     recording = Recording(truth)
     index_of = {message_key(mail.id): index for index, mail in reversed(truth.mail.items())}
+    newest_of = {short_key(key): index for key, index in index_of.items()}
     box = Mailbox(truth.events[0].user, _as_mosr(settings), scorer=_Recorder(recording, index_of))
     for index in play(box, truth.events, training, truth.read):
         moment = truth.moments.get(index)
@@ -83,18 +84,16 @@ def record(truth: Truth, settings: Settings, training: bool) -> Recording:
         if not (whole or index in truth.arrivals):
             continue
         items = OpenItems([box.view()], settings)
-        replies = (items.of.follow_up == 0).nonzero()[0]
+        replies = (~items.of.follow_up).nonzero()[0]
         if index % SAMPLED:  # older mail can get no answer, and is most of a list
             replies = replies[items.age[replies] <= SPAN + DAY][:TOP]
         if not len(replies):
             continue
-        values = waiting.columns(waiting.FEATURES, waiting.Waiting(items))[replies]
+        values = waiting.columns(waiting.FEATURES, waiting.Waiting(items, replies))
+        named = items.only(replies if whole else replies[:1])
         messages = [
-            (
-                index_of[message_key(msgspec.json.decode(item.face)["id"])],
-                index_of.get(item.newest, 0),
-            )
-            for item in items.items(replies if whole else replies[:1])
+            (index_of[message_key(id_)], newest_of.get(newest, 0))
+            for id_, newest in zip(named.ids(), named.of.rows["newest"].tolist(), strict=True)
         ]
         if whole:
             recording.snapshots.append(Snapshot(index, values, messages))

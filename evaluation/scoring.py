@@ -1,9 +1,6 @@
 """Scores the product's own rankers, on the lists that the core really gives."""
 
 from dataclasses import replace
-from functools import lru_cache
-
-import msgspec
 
 from ..models.learning.prior import Prior
 from ..models.learning.scorer import Scorer
@@ -31,19 +28,14 @@ def score(
             continue
         for name in names:
             listing = Listing([box.view()], rankers[name], prior)
-            follow_up = listing.open.of.follow_up[listing.order] > 0
+            follow_up = listing.open.of.follow_up[listing.order]
             replies = listing.order[~follow_up][:TOP]
-            ids = [_id_of(item.face) for item in listing.open.items(replies)]
+            ids = listing.open.only(replies).ids()
             if index in truth.arrivals:
                 chances = dict(zip(ids, listing.scores.probability[replies].tolist(), strict=True))
                 tallies[name].arrivals[index] = round(chances.get(truth.mail[index].id, 0.0), 6)
             if moment:
-                waits = listing.open.items(listing.order[follow_up])
-                follow_ups = [topic[_id_of(item.face)] for item in waits]
+                waits = listing.open.only(listing.order[follow_up]).ids()
+                follow_ups = [topic[id_] for id_ in waits]
                 tallies[name].judge(moment, [topic[id_] for id_ in ids], follow_ups)
     return tallies
-
-
-@lru_cache(1 << 12)
-def _id_of(face: bytes) -> str:
-    return msgspec.json.decode(face)["id"]

@@ -1,5 +1,6 @@
 """The one core: a mailbox takes events and gives a list. This file only wires the stages."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -15,7 +16,8 @@ from .inbox.clock import Clock
 from .inbox.conversations import Conversations, Thread
 from .inbox.filing import Draft
 from .inbox.intake import Mail, read_all
-from .inbox.items import MAX_OPEN, Items, item_key
+from .inbox.items import MAX_OPEN, Items
+from .inbox.numbers import item_key
 from .inbox.obligations import account_of
 from .inbox.people import People, key_of
 from .inbox.rules import Rules
@@ -130,15 +132,15 @@ class Mailbox:
         history = self.history
         return View(
             self.user, self.head, history.activity, quality.QUALITY.get(self.pages),
-            self.items.all(), history.delay, diligence(history.activity, self.clock),
-            self.mosr.ranks,
+            self.items.packed(), self.pages.read, history.delay,
+            diligence(history.activity, self.clock), self.mosr.ranks,
         )  # fmt: skip
 
-    def listing(self) -> Listing:
-        return Listing([self.view()], self.settings, self.prior)
+    def listing(self, top: int | None = None) -> Listing:
+        return Listing([self.view()], self.settings, self.prior, top)
 
     def ranking(self, top: int | None = None) -> Ranking:
-        return Ranking.model_validate_json(self.listing().records(top)[0])
+        return Ranking.model_validate_json(self.listing(top).records()[0])
 
     def verdict(self, event: Message) -> Verdict:
         """On a message that the mailbox has taken."""
@@ -174,12 +176,20 @@ class Mailbox:
 
     def review(self, subjects: list[int] | None = None, rescore: bool = False) -> None:
         """Work out the open items afresh, under these subjects or under all."""
-        recent = self.clock - self.settings.need_days * DAY
 
         def wanted(filed: Filed) -> bool:
-            doubted = rescore and filed.category != filed.sort and filed.time > recent
-            return doubted or self.items.is_held_by(filed.key)
+            return self.items.is_held_by(filed.key) or (rescore and self._is_doubted(filed))
 
+        self._review(subjects, wanted, rescore)
+
+    def _is_doubted(self, filed: Filed) -> bool:
+        """It was taken for a pitch or a fake, and is recent enough to be owed if it is neither."""
+        recent = self.clock - self.settings.need_days * DAY
+        return filed.category != filed.sort and filed.time > recent
+
+    def _review(
+        self, subjects: list[int] | None, wanted: Callable[[Filed], bool], rescore: bool
+    ) -> None:
         for subject, thread in list(threads_of(self.conversations, subjects, wanted)):
             for filed in thread if rescore else ():
                 if filed.cues:
@@ -224,7 +234,7 @@ class Mailbox:
                 self._upkeep.apply_rules()
             case Profile():
                 self.people.declare(event, time)
-                self.review(sorted({item.subject for item in self.items.all()}))
+                self.review(sorted({item.subject for item in self.items}))
             case Trained():
                 if event.version != self.head.model and self.models.read(event.version):
                     self._adopt(event.version)
@@ -245,6 +255,7 @@ class Mailbox:
         elif not (own or contact.received or reading.forged or reading.author != reading.sender):
             self._meet(mail, contact.address)
         new = filing.draft(mail, time, own, people, correspondent=contact.sent > 0)
+        new = new._replace(subject=self.conversations.place_of(new.subject, new.filed))
         late = time < self.clock - LATE
         if new.filed.role == "bounce":
             self._take_bounce(new)
@@ -268,7 +279,7 @@ class Mailbox:
         filed, people = new.filed, self.people
         author = people.person(filed.address)
         contact = self._learner.received(filed, author, new.tokens)
-        changed = self.conversations.file(new.subject, filed, key_of(contact.address))
+        changed = self.conversations.file(new.subject, filed)
         thread = next(thread for _, thread in changed if any(m is filed for m in thread))
         filed.category = senders.category_of(filed, thread, self.history, people)
         if not filed.via and filed.category != "suspect":
@@ -283,18 +294,19 @@ class Mailbox:
         counted = others[: filing.RECIPIENTS_KEPT]
         if self.settings.ranker == "mosr" and not late:
             self.mosr.writing_to(counted)
-        changed = self.conversations.file(new.subject, filed, key_of(people.person(filed.address)))
+        changed = self.conversations.file(new.subject, filed)
         if not late:
             self._measure(changed)
         contacts = self.history.sent(filed, counted)
-        for contact in contacts[:3]:
-            people.note_name(contact.address, contact.name, trust=2)
+        for contact in contacts:
+            if contact.sent == 1:
+                people.note_name(contact.address, contact.name, trust=2)
         if others:
             self.graph.add(people.me, others, filed.time)
         self._settle_all(changed, new)
         self._upkeep.apply_contacts(contacts)
         if any(contact.pitched and contact.sent == 1 for contact in contacts):
-            self.review(rescore=True)  # what was taken for a pitch may be owed after all
+            self._review(None, self._is_doubted, rescore=True)  # it may be owed after all
         if filed.is_forward and (passed_on := self.conversations.forwarded(new.subject, filed)):
             self._mark(passed_on, Mark(filed.time, "forwarded"))
 
@@ -305,16 +317,16 @@ class Mailbox:
         if not self.conversations.find(filed.parent):
             filed.certain = any(0 <= filed.time - time <= BOUNCE_WITHIN for time in wrote)
         file = self.conversations.file if filed.certain else self.conversations.file_bounce
-        self._settle_all(file(new.subject, filed, key_of(person)), new)
+        self._settle_all(file(new.subject, filed), new)
 
     def _measure(self, changed: list[tuple[int, Thread]]) -> None:
         """Call when a sent message is filed, and before it has closed anything."""
         for _, thread in changed:
             account = account_of(thread, self.people, self.settings)
             for filed in reversed(thread):
-                item = self.items.get(item_key(filed.key, False))
-                if item and filed.key in account.settled and not filed.own:
-                    return quality.measure(self.pages, self.listing(), item)
+                key = item_key(filed.key, False)
+                if key in self.items and filed.key in account.settled and not filed.own:
+                    return quality.measure(self.pages, self.listing(), key)
 
     def _mark(self, key: int, mark: Mark) -> None:
         conversations = self.conversations

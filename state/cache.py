@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from .entry import Entry
 
 # Resident bytes of a mailbox, of each of its pages, and of each stored byte once it is decoded.
-MAILBOX_BYTES = 12_000
-PAGE_BYTES = 400
+MAILBOX_BYTES = 2_000
+PAGE_BYTES = 180
+DECODED_BYTES = 12_000
 GROWTH = 9
 
 
@@ -39,9 +40,11 @@ class Cache:
 
     def put(self, entry: Entry) -> None:
         self.take(entry.user)
-        stored = entry.pages.stored
-        size = MAILBOX_BYTES + PAGE_BYTES * len(stored) + sum(map(len, stored.values()))
-        size += GROWTH * sum([len(stored.get(name, b"")) for name in entry.pages.decoded])
+        pages = entry.pages
+        size = MAILBOX_BYTES + PAGE_BYTES * len(pages.stored) + pages.size
+        if pages.decoded:
+            share = len(pages.decoded) / max(len(pages.decoded), len(pages.stored))
+            size += DECODED_BYTES + round(GROWTH * pages.size * share)
         self._entries[entry.user] = entry, size
         self.bytes += size
         while self.bytes > self.limit_bytes:

@@ -99,12 +99,16 @@ class Entry:
             self._header = codec.encode(self.header)
 
     def roll_back(self) -> None:
-        self.pages.roll_back()
-        self._box = None
+        self.shed()
         try:
             self.header = codec.decode_header(self._header) if self._header else Header()
         except DecodeError:
             self.header, self._header = Header(), None
+
+    def shed(self) -> None:
+        """Keep only the bytes as of the last checkpoint, which take a fraction of the memory."""
+        self.pages.roll_back()
+        self._box = None
 
     def stage(self, changed: bool, forgotten: bool = False) -> Write:
         """The write for `Store.save`. The entry then stands as if it had passed."""
@@ -116,6 +120,7 @@ class Entry:
             return Write(self.user, read, "keep")
         self.checkpoint()
         pages, self._unsaved = self._unsaved, {}
+        self.pages.saved(pages)
         self.revision = new_revision()
         self.born = self.born or self.revision
         return Write(self.user, read, "put", self.revision, self._header or b"", pages)

@@ -81,7 +81,7 @@ class Store(ABC):
         while asking := [
             (entry, prefetch, names)
             for entry, prefetch in wanted
-            if (names := prefetch.wanted(entry.pages)) is None or names
+            if (names := prefetch.wanted(entry)) is None or names
         ]:
             found = await self.read([(entry.user, names) for entry, _, names in asking], reserve)
             for (entry, prefetch, _), stored in zip(asking, found, strict=True):

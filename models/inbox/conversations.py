@@ -4,8 +4,11 @@ from bisect import bisect_right, insort
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 
+from msgspec import Raw, msgpack
 from msgspec.structs import replace
 
+from ..mail.addresses import canonical
+from ..mail.words import topic_key
 from ..settings import DAY
 from ..tables.pages import Pages
 from ..tables.rows import Filed, Known, Mark
@@ -15,8 +18,11 @@ from .people import People, key_of
 
 SUBJECTS = Layout("subject", list[Filed], 128, 1 << 30, len)
 KNOWN = Layout("known", Known, 64, 128, attrgetter("day"))
-MESSAGES_IN_PAGE = 32
+MESSAGES_IN_PAGE, MOST_IN_PAGE = 30, 36
+"""A page that passes the second is cut to the first."""
 MESSAGES_IN_SUBJECT = 48
+CROWDED = MESSAGES_IN_SUBJECT + 16
+"""Only open items can keep a subject this long."""
 MARKS_KEPT = 12
 ECHOES_HELD = 3
 SUBJECT_LASTS = 30 * DAY
@@ -26,6 +32,7 @@ OWN_DAYS = 60
 
 Thread = list[Filed]
 """A conversation's messages, oldest first."""
+_undecoded = msgpack.Decoder(list[Raw]).decode
 
 
 class Conversations:
@@ -53,11 +60,29 @@ class Conversations:
     def thread(self, subject: int, thread: int) -> Thread:
         return [filed for filed in self.under(subject) if filed.thread == thread]
 
-    def file(self, subject: int, filed: Filed, contact: int) -> list[tuple[int, Thread]]:
+    def is_crowded(self, subject: int) -> bool:
+        return _length(self._subjects.page(subject).get(subject, [])) >= CROWDED
+
+    def place_of(self, subject: int, filed: Filed) -> int:
+        """Where to file a message, so that a flood under one subject makes no long row.
+
+        A crowded subject goes on apart for each other party, and then for each message. A reply
+        finds its way by its headers, or else by its party.
+        """
+        for part in (filed.address, filed.id):
+            if filed.role or not self.is_crowded(subject):
+                break
+            own_place, follows = apart(subject, part), filed.says_re or filed.parent
+            if follows and (self.find(filed.parent, subject) or not self.under(own_place)):
+                break
+            subject = own_place
+        return subject
+
+    def file(self, subject: int, filed: Filed) -> list[tuple[int, Thread]]:
         """Add a message, and give the conversations that it changed, each with its subject."""
         held = self.known.get(filed.key) or Known()
         day = int(filed.time // DAY) + OWN_DAYS * filed.own
-        self.known.put(filed.key, Known(subject, day, contact))
+        self.known.put(filed.key, Known(subject, day))
         filed.marks = held.marks
         here = {other.key for other in self.under(subject)} if held.echoes else ()
         threads = self._insert(subject, filed)
@@ -69,11 +94,11 @@ class Conversations:
             changed += self._echo(subject, filed)
         return changed
 
-    def file_bounce(self, _: int, bounce: Filed, contact: int) -> list[tuple[int, Thread]]:
+    def file_bounce(self, _: int, bounce: Filed) -> list[tuple[int, Thread]]:
         """A bounce is filed with the message that failed, once that is known."""
         known = self.known.get(bounce.parent)
         if known and known.subject:
-            return self.file(known.subject, bounce, contact)
+            return self.file(known.subject, bounce)
         if bounce.parent:
             self._hold(bounce.parent, bounce.time, echo=bounce)
         return []
@@ -122,12 +147,12 @@ class Conversations:
                 f for f in messages[:excess] if is_open(f.key) or _is_kept(f, messages, is_open)
             ]
             messages[:excess] = kept
-        page = self._subjects.page(subject)
-        excess = sum(map(len, page.values())) - MESSAGES_IN_PAGE
-        if excess > 0:
-            for old in sorted(list(page)[:-SPARED], key=lambda key: _worth(page[key])):
-                if excess > 0 and not any(is_open(filed.key) for filed in page[old]):
-                    excess -= len(page[old])
+        size = sum(map(_length, self._subjects.page(subject).values()))
+        if size > MOST_IN_PAGE:
+            others = self._subjects.neighbours(subject)[:-SPARED]
+            for old, messages in sorted(others, key=lambda pair: _worth(pair[1])):
+                if size > MESSAGES_IN_PAGE and not any(is_open(filed.key) for filed in messages):
+                    size -= len(messages)
                     self._subjects.drop(old)
 
     def _hold(
@@ -136,7 +161,7 @@ class Conversations:
         held = self.known.get(key) or Known()
         marks = [*held.marks, mark][-MARKS_KEPT:] if mark else held.marks
         echoes = [*held.echoes, echo][-ECHOES_HELD:] if echo else held.echoes
-        self.known.put(key, Known(0, int(time // DAY), 0, marks, echoes))
+        self.known.put(key, Known(0, int(time // DAY), marks, echoes))
 
     def _echo(self, subject: int, filed: Filed) -> list[tuple[int, Thread]]:
         """An answer under another subject also counts in the conversation that it answers."""
@@ -182,7 +207,7 @@ class Conversations:
 
     def _thread_of(self, filed: Filed, messages: list[Filed], index: int) -> int:
         if not (filed.says_re or filed.parent or filed.role) or (filed.is_forward and filed.own):
-            return filed.key >> 15
+            return thread_key(filed.key)
         earlier = messages[:index][::-1]
         joined = filed.parent and (
             next((other for other in earlier if other.key == filed.parent), None)
@@ -195,7 +220,7 @@ class Conversations:
                 m for m in earlier[:MESSAGES_IN_SUBJECT] if filed.time - m.time <= SUBJECT_LASTS
             ]
             joined = self._by_participants(filed, recent)
-        return joined.thread if joined else filed.key >> 15
+        return joined.thread if joined else thread_key(filed.key)
 
     def _by_participants(self, filed: Filed, recent: list[Filed]) -> Filed | None:
         """The latest message that the author had a part in."""
@@ -215,10 +240,23 @@ class Conversations:
         return None
 
 
+def apart(subject: int, part: str) -> int:
+    return topic_key(f"{subject} {canonical(part)}")
+
+
+def thread_key(message: int) -> int:
+    """Of the conversation that a message begins."""
+    return message >> 16
+
+
 def keys(filed: Filed, people: People) -> set[int]:
     """All that may stand for a message's other party among recipients."""
     person = people.person(filed.address)
     return {key_of(person), key_of(filed.address)}
+
+
+def _length(messages: list[Filed] | Raw) -> int:
+    return len(messages if isinstance(messages, list) else _undecoded(messages))
 
 
 def _echo_of(filed: Filed) -> Filed:

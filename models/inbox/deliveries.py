@@ -3,7 +3,8 @@
 from ..mail.words import digest, words_of
 from ..tables.rows import Filed
 from .conversations import Conversations
-from .items import Items, numbers_of
+from .items import Items
+from .numbers import NEED, Numbers
 
 PLAINLY = 70
 KEPT = 16
@@ -15,6 +16,12 @@ def words_about(text: str) -> list[int]:
     return [*dict.fromkeys(digest(stem) >> 47 for stem in stems)][:KEPT]
 
 
+def candidates(contact: int, own: bool, items: Items) -> list[Numbers]:
+    """The latest needs that a message to or from this contact could meet."""
+    latest = items.with_contact(contact)[-CANDIDATES:]
+    return [item for item in latest if item.flags & NEED and item.follow_up != own]
+
+
 def delivered(
     filed: Filed, contact: int, items: Items, conversations: Conversations
 ) -> tuple[int, Filed] | None:
@@ -24,12 +31,11 @@ def delivered(
     if not (fresh and gives and filed.category == "person"):
         return None
     named, matches = set(words_about(filed.subject)), []
-    for key, item in items.with_contacts({contact})[-CANDIDATES:] if named else ():
-        numbers = numbers_of(item)
-        if not numbers.need or numbers.follow_up == filed.own or numbers.time > filed.time:
+    for item in candidates(contact, filed.own, items) if named else ():
+        if item.time > filed.time:
             continue
         for holder in conversations.under(item.subject):
-            if holder.key | 1 == key | 1 and holder.id:
+            if holder.key | 1 == item.key | 1 and holder.id:
                 about = {
                     w for m in conversations.thread(item.subject, holder.thread) for w in m.about
                 }

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 from ..mail.addresses import canonical, organisation_of
 from ..mail.reading import Reading
-from ..mail.words import digest, words_of
+from ..mail.words import digest, topic_key, words_of
 from ..settings import DAY
 from ..tables.rows import LIKELY, POSSIBLE, Errand, Filed
 
-CALENDAR = digest("a calendar")
+CALENDAR = topic_key("a calendar")
 UNDATED_INVITATION = 14 * DAY
 SOON = 21 * DAY
 KEPT = 12
@@ -27,7 +27,7 @@ def source_of(address: str) -> str:
 
 def subject_key(reading: Reading) -> int:
     """Errands are filed by their source."""
-    return CALENDAR if reading.calendar else digest(f"notices of {source_of(reading.author)}")
+    return CALENDAR if reading.calendar else topic_key(f"notices of {source_of(reading.author)}")
 
 
 def describe(filed: Filed, reading: Reading, zone: ZoneInfo | None) -> None:

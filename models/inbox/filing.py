@@ -6,10 +6,10 @@ from typing import NamedTuple
 from ..contract.events import Category
 from ..mail.addresses import canonical, is_unattended
 from ..mail.reading import Reading
-from ..mail.tokens import conciseness, tokens
-from ..mail.words import digest, words_of
+from ..mail.tokens import tokens
+from ..mail.words import digest, topic_key
 from ..meaning.actions import action_in
-from ..meaning.understanding import Claim, Meaning, deadline
+from ..meaning.understanding import Claim, Meaning, addressees, deadline
 from ..tables.rows import FORGED, LIKELY, POSSIBLE, Cues, Filed
 from . import errands
 from .conversations import Conversations
@@ -42,7 +42,7 @@ class Draft(NamedTuple):
 def subject_key(reading: Reading, own: bool) -> int:
     """Mail is filed by subject, and mail without one by its other party."""
     other = "".join((reading.to or reading.cc)[:1]) if own else reading.author
-    return digest(reading.topic or f"with {canonical(other)}")
+    return topic_key(reading.topic or f"with {canonical(other)}")
 
 
 def list_key(reading: Reading) -> int:
@@ -66,7 +66,7 @@ def is_automatic(mail: Mail, own: bool, conversations: Conversations) -> bool:
         return reading.automatic != "bounce"
     if reading.receipt_for is not None:
         sender = key_of(canonical(reading.author))
-        about = conversations.under(digest(reading.receipt_for))
+        about = conversations.under(topic_key(reading.receipt_for))
         return bool(reading.ancestors) or any(m.own and sender in m.to + m.cc for m in about)
     # By its words alone, only an answer or a program's mail is left out: a mistake would lose mail.
     answers = reading.says_re or reading.ancestors or reading.generated
@@ -107,9 +107,7 @@ def draft(mail: Mail, time: float, own: bool, people: People, correspondent: boo
     errands.describe(filed, reading, people.zone)
     _take_producers_reading(filed, reading)
     subject = errands.subject_key(reading) if filed.errand else subject_key(reading, own)
-    hashed = (
-        b"" if own else tokens(people.person(filed.address), to, cc, reading.topic, reading.words)
-    )
+    hashed = b"" if own else tokens(people.person(filed.address), to, cc, reading.stems)
     return Draft(filed, subject, hashed, recipients, excerpts)
 
 
@@ -162,7 +160,7 @@ def _read_needs(filed: Filed, mail: Mail, people: People, recipients: list[str])
     if meaning.requests:
         claim, share = meaning.requests[0], 1.0
         if not filed.own:
-            claim, share = _put_to_user(filed, meaning.requests, people, recipients)
+            claim, share = _put_to_user(filed, mail, people, recipients)
         filed.request, filed.need = round(100 * meaning.request * share), claim.need
         if filed.request >= LIKELY and (claim.need == "task" or filed.sort == "notice"):
             filed.action = action_in(claim.sentence)
@@ -174,26 +172,32 @@ def _read_needs(filed: Filed, mail: Mail, people: People, recipients: list[str])
 
 
 def _put_to_user(
-    filed: Filed, claims: list[Claim], people: People, recipients: list[str]
+    filed: Filed, mail: Mail, people: People, recipients: list[str]
 ) -> tuple[Claim, float]:
     """The request that is likeliest the user's, and the share of its chance that is theirs."""
+    claims = mail.meaning.requests
     others = [person for person in recipients[:OTHERS_KEPT] if person != people.me]
     if filed.sort != "person" or not (others or filed.listed):
         return claims[0], 1.0
-    names = {word for person in others for word in name_words(person.partition("@")[0])}
     if filed.in_to:
         usual = 1.0 if filed.to_count == 1 else TO_A_FEW if filed.to_count <= 5 else TO_MANY
     else:
         usual = IN_COPY if filed.in_cc else UNADDRESSED
 
-    def share(claim: Claim) -> float:
-        if _names_one_of(claim.addressee, people.names):
+    def share(addressee: tuple[str, ...]) -> float:
+        if not addressee:
+            return usual
+        if _names_one_of(addressee, people.names):
             return 1.0
-        return TO_ANOTHER if _names_one_of(claim.addressee, names) else usual
+        names = {word for person in others for word in name_words(person.partition("@")[0])}
+        return TO_ANOTHER if _names_one_of(addressee, names) else usual
 
-    best = max(claims, key=lambda claim: claim.chance * share(claim))
-    filed.singled_out = _names_one_of(best.addressee, people.names)
-    return best, share(best) * min(1.0, best.chance / max(SURE, claims[0].chance) + 0.2)
+    called = addressees(mail.reading, claims)
+    shares = [*map(share, called)]
+    best = max(range(len(claims)), key=lambda at: claims[at].chance * shares[at])
+    filed.singled_out = _names_one_of(called[best], people.names)
+    sureness = claims[best].chance / max(SURE, claims[0].chance)
+    return claims[best], shares[best] * min(1.0, sureness + 0.2)
 
 
 def _names_one_of(words: tuple[str, ...], names: set[str] | frozenset[str]) -> bool:
@@ -222,22 +226,22 @@ def _take_producers_reading(filed: Filed, reading: Reading) -> None:
 
 def _cues(mail: Mail, people: People, to: list[str], recipients: list[str]) -> Cues:
     reading, meaning = mail
-    text, words, names, surname = reading.text, reading.words, people.names, people.surname
+    text, words, names, surname = reading.text, f" {reading.words} ", people.names, people.surname
     question = "?" in text
     return Cues(
-        words=len(words),
+        words=reading.word_count,
         length=min(len(reading.event.body), 20_000),
         question=question,
         early_question=question and "?" in text[:250],
         closing_question=question and "?" in text[-150:],
-        signed=not set(words_of(reading.author.partition("@")[0])).isdisjoint(words[-12:]),
-        opens_with_name=not names.isdisjoint(words[:3]),
-        mentions_name=not names.isdisjoint(words),
+        signed=reading.signed,
+        opens_with_name=not names.isdisjoint(words.split(None, 3)[:3]),
+        mentions_name=any(f" {name} " in words for name in names),
         patch=reading.has_patch,
         request=round(100 * meaning.request),
         human=round(100 * meaning.human),
         cold=round(100 * meaning.cold),
-        conciseness=round(100 * conciseness(words)),
+        conciseness=round(100 * reading.conciseness),
         subject_length=len(reading.topic),
         subject_tag=reading.topic.startswith("["),
         likely_alias=len(surname) > 3 and surname in " ".join(recipients[:4]),

@@ -1,7 +1,5 @@
 """Which events a user has already had."""
 
-from msgspec import msgpack
-
 from ..contract.events import Event, Message, encode
 from ..mail.words import digest
 from ..tables.pages import Pages
@@ -10,7 +8,6 @@ PAGES = tuple(f"seen{number}" for number in range(64))
 IN_PAGE = 4_000
 WIDTH = 7
 """With the page's number, this many bytes hold all but one bit of an identity."""
-_decode = msgpack.Decoder(bytes).decode
 
 
 def identity(event: Event) -> int:
@@ -27,8 +24,8 @@ def page_of(key: int) -> str:
 def remember(pages: Pages, key: int) -> bool:
     """Note an identity, and say whether it was new. The earliest noted are let go."""
     name, mark = page_of(key), (key >> 7).to_bytes(WIDTH)
-    seen = pages.get(name, _decode, bytes)
+    seen = pages.read(name)
     if mark in seen:
         return False
-    pages.put(name, seen[WIDTH * (1 - IN_PAGE) :] + mark)
+    pages.write(name, seen[WIDTH * (1 - IN_PAGE) :] + mark)
     return True

@@ -2,6 +2,7 @@
 
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -51,12 +52,25 @@ class Net:
         self._second = np.concatenate([np.eye(outputs), out])
         self._paths = (self._first * self._second[:, -1]).T.copy()
 
-    def run(self, values: Floats) -> tuple[Floats, Floats, Floats]:
-        """The standardised values, the outputs, and how the last output moves with each value."""
-        x = np.maximum(np.minimum((values - self._mean) / self._scale, self._high), self._low)
-        sums = x.dot(self._first) + self._bias
-        outputs = np.maximum(sums, self._floor).dot(self._second)
-        return x, outputs, np.heaviside(sums - self._floor, 0.0).dot(self._paths)
+    def run(self, values: Floats) -> "Run":
+        x = values - self._mean
+        x /= self._scale
+        np.maximum(np.minimum(x, self._high, out=x), self._low, out=x)
+        units = x.dot(self._first)
+        units += self._bias
+        np.maximum(units, self._floor, out=units)
+        return Run(x, units, units.dot(self._second))
+
+    def pulls(self, x: Floats, units: Floats) -> Floats:
+        """How far each value moves the last output, for a `Run` or some rows of one."""
+        return x * np.heaviside(units - self._floor, 0.0).dot(self._paths)
+
+
+class Run(NamedTuple):
+    x: Floats
+    """The standardised values."""
+    units: Floats
+    outputs: Floats
 
 
 class Prior(msgspec.Struct, dict=True):

@@ -20,6 +20,7 @@ ACTIVE_DAYS_KEPT = 512
 
 # A day's entry is one integer: the day, the messages, and the answers.
 _BITS = 9
+_DAY_BITS = 2 * _BITS
 _MOST = (1 << _BITS) - 1
 
 
@@ -27,16 +28,18 @@ def count(
     outcomes: list[int], time: float, messages: int, answers: int, days: int = DAYS_KEPT
 ) -> None:
     """Add to a day's counts, or take from them."""
-    start = int(time // DAY) << 2 * _BITS
+    start = int(time // DAY) << _DAY_BITS
     place = bisect_left(outcomes, start)
-    if place == len(outcomes) or outcomes[place] >> 2 * _BITS != start >> 2 * _BITS:
+    if place == len(outcomes) or outcomes[place] - start >> _DAY_BITS:
         if messages <= 0 and answers <= 0:
             return
         outcomes.insert(place, start)
-    entry = outcomes[place]
-    answered = max(0, min(_MOST, (entry & _MOST) + answers))
-    total = max(answered, min(_MOST, (entry >> _BITS & _MOST) + messages))
-    outcomes[place] = start | total << _BITS | answered
+    total, answered = divmod(outcomes[place] - start, 1 << _BITS)
+    total, answered = total + messages, answered + answers
+    if not 0 <= answered <= total <= _MOST:
+        answered = max(0, min(_MOST, answered))
+        total = max(answered, min(_MOST, total))
+    outcomes[place] = start + (total << _BITS | answered)
     if len(outcomes) > days:
         del outcomes[0]
 
@@ -58,13 +61,16 @@ def logit(probability: float) -> float:
 class Hindsight:
     """What can be said, at one time, of the mail before it."""
 
-    __slots__ = ("_last", "_seen", "_settled", "_today")
+    __slots__ = ("_last", "_seen", "_settled", "_today", "_unbroken")
 
     def __init__(self, activity: Activity, time: float) -> None:
         days = int.from_bytes(activity.days)
         self._last, self._today = activity.last_day, int(time // DAY)
         self._settled = min(self._today, self._last) - DAYS_TO_IGNORE
         self._seen = days | days << 1 | days << 2 | days << AWAY_DAYS | -1 << ACTIVE_DAYS_KEPT
+        away = ~self._seen >> self._last - self._settled
+        self._unbroken = self._settled + 2 - (away & -away).bit_length() if away else 0
+        """From this day until the last that has settled, the user could see all mail."""
 
     def has_settled(self, time: float) -> bool:
         """Whether mail of this time, if it has no answer, was ignored."""
@@ -74,23 +80,23 @@ class Hindsight:
     def rate(self, outcomes: list[int], fades: float = FADES) -> tuple[float, float]:
         """The faded number of answers, and of messages that were answered or ignored."""
         settled, seen, last = self._settled, self._seen, self._last
+        unbroken, unsettled = self._unbroken << _DAY_BITS, settled + 1 << _DAY_BITS
         answers = messages = 0.0
         for entry in outcomes:
-            day, answered = entry >> 2 * _BITS, entry & _MOST
-            if day <= settled and seen >> last - day & 1:
+            if entry < unsettled and (entry >= unbroken or seen >> last - (entry >> _DAY_BITS) & 1):
                 messages = messages * fades + (entry >> _BITS & _MOST)
-            elif answered and day <= self._today:
+                answers = answers * fades + (entry & _MOST)
+            elif (answered := entry & _MOST) and entry >> _DAY_BITS <= self._today:
                 messages = messages * fades + answered
-            else:
-                continue
-            answers = answers * fades + answered
+                answers = answers * fades + answered
         return answers, messages
 
     def record(self, outcomes: list[int], least: int = 10) -> tuple[int, int]:
         """How many of the latest settled messages were answered, and of how many."""
         answers = messages = 0.0
         for entry in reversed(outcomes):
-            if messages < least:
-                answered, settled = self.rate([entry])
-                answers, messages = answers + answered, messages + settled
+            answered, settled = self.rate([entry])
+            answers, messages = answers + answered, messages + settled
+            if messages >= least:
+                break
         return int(answers), int(messages)

@@ -8,7 +8,7 @@ import numpy as np
 from . import arrival, chasing
 from .context import Context
 from .feature import Feature, named
-from .prior import Floats, Prior
+from .prior import Floats, Net, Prior
 
 WORTH_TELLING = 0.1
 WORDING_WEIGHT = 1.0
@@ -33,10 +33,10 @@ class Scorer:
     def received(self, context: Context, wording: float) -> Scored:
         """Whether the user will answer. `wording` is what their own word counts say."""
         values = [feature.compute(context) for feature in self._arrival]
-        x, outputs, slopes = self.prior.arrival.net.run(np.array(values, np.float64))
-        score = outputs.item() + adjustment(context, wording)
+        output, pulls = _run(self.prior.arrival.net, values)
+        score = output + adjustment(context, wording)
         raised = score > context.base_logit
-        reasons = _reasons(self._arrival, context, values, x * slopes, raised)
+        reasons = _reasons(self._arrival, context, values, pulls, raised)
         habit = _habit(context)
         if habit and (record := arrival.record(context, habit > 0)) and record not in reasons:
             reasons.insert(0, record)
@@ -47,9 +47,14 @@ class Scorer:
     def sent(self, context: Context) -> Scored:
         """Whether the user will chase it."""
         values = [feature.compute(context) for feature in self._chasing]
-        x, outputs, slopes = self.prior.follow_up.net.run(np.array(values, np.float64))
-        score = outputs.item() + _unusual(chasing.chased_share(context))
-        return score, _reasons(self._chasing, context, values, x * slopes, True)
+        output, pulls = _run(self.prior.follow_up.net, values)
+        score = output + _unusual(chasing.chased_share(context))
+        return score, _reasons(self._chasing, context, values, pulls, True)
+
+
+def _run(net: Net, values: list[float]) -> tuple[float, Floats]:
+    x, units, outputs = net.run(np.array(values, np.float64))
+    return outputs.item(), net.pulls(x, units)
 
 
 def adjustment(context: Context, wording: float) -> float:

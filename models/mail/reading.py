@@ -12,6 +12,7 @@ from .automatic import Automatic, automatic_kind, failed_message, failed_recipie
 from .invitations import OUTLOOK_RULE, Calendar, calendar_of
 from .own_words import own_words
 from .subjects import SUBJECT_KEPT, split_subject
+from .tokens import conciseness, stems
 from .words import digest, words_of
 
 __all__ = ["Automatic", "Calendar", "Reading", "message_key", "read"]
@@ -63,8 +64,14 @@ class Reading(Struct, kw_only=True):
     """The keys of the messages that it follows, nearest first."""
     text: str = ""
     """The author's own words: no quotation, signature or footer."""
-    words: list[str] = []
-    """`words_of(text)`."""
+    words: str = ""
+    """`words_of(text)`, with spaces between. A batch's worth of lists would be slow to free."""
+    word_count: int = 0
+    conciseness: float = 0.5
+    signed: bool = False
+    """A word of the author's address is among the last."""
+    stems: bytes = b""
+    """Those of the topic and the text, unless it is plainly the user's own."""
     has_patch: bool = False
 
 
@@ -99,7 +106,6 @@ def read(event: Message) -> Reading:
     follows = bool(parts.prefix or any(ancestors))
     signer = reading.name if reading.author == sender else ""  # a form lists the name as a field
     reading.text = text = own_words(body, follows, signer)
-    reading.words = words_of(text)
     reading.has_patch = "+" in body and "\n+++ " in body
 
     if headers or parts.lead or OUTLOOK_RULE in text:
@@ -114,10 +120,20 @@ def read(event: Message) -> Reading:
         reading.receipt_for = parts.after_lead
     if parts.lead and (reading.automatic or reading.calendar):
         reading.topic = reading.calendar.title if reading.calendar else parts.after_lead
+    _read_words(reading)
     if any(ancestors):
         keys = dict.fromkeys(message_key(ancestor) for ancestor in ancestors if ancestor)
         reading.ancestors = [key for key in keys if key != reading.key]
     return reading
+
+
+def _read_words(reading: Reading) -> None:
+    words = words_of(reading.text)
+    reading.words, reading.word_count = " ".join(words), len(words)
+    reading.conciseness = conciseness(words)
+    reading.signed = not set(words_of(reading.author.partition("@")[0])).isdisjoint(words[-12:])
+    if reading.event.type == "received" or reading.author != reading.sender:
+        reading.stems = stems(reading.topic, words)
 
 
 def _distinct(addresses: list[str]) -> list[str]:

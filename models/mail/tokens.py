@@ -1,7 +1,6 @@
 """The papers' view of a text: PEP's hashed stems, and MOSR's conciseness."""
 
 from array import array
-from functools import lru_cache
 
 import Stemmer
 
@@ -11,6 +10,7 @@ TOKEN_SPACE = 1 << 14
 WORDS_HASHED = 100
 RECIPIENTS_HASHED = 10
 LONGEST_WORD = 60
+WORDS_REMEMBERED = 1 << 16
 
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being but by can
@@ -23,19 +23,22 @@ STOP_WORDS = frozenset(
 _STEMMER = Stemmer.Stemmer("porter", 0)
 
 
-def tokens(sender: str, to: list[str], cc: list[str], topic: str, words: list[str]) -> bytes:
-    """PEP's basic features: From, To, Cc, and the stems of the subject and the text."""
+def stems(topic: str, words: list[str]) -> bytes:
+    """The distinct tokens of a subject and a text."""
     read = words_of(topic) + words[:WORDS_HASHED]
-    if max(map(len, read), default=0) > LONGEST_WORD:  # so that the cache is bounded in bytes
-        read = [word[:LONGEST_WORD] for word in read]
+    return array("H", [*dict.fromkeys(map(_tokens.__getitem__, read))]).tobytes()
+
+
+def tokens(sender: str, to: list[str], cc: list[str], stems: bytes) -> bytes:
+    """PEP's basic features: From, To, Cc, and the stems of the subject and the text."""
     # Each field takes other bits of an address's hash, so From and To are different tokens.
-    found = [
+    found = {
         digest(sender) % TOKEN_SPACE,
         *[(digest(address) >> 16) % TOKEN_SPACE for address in to[:RECIPIENTS_HASHED]],
         *[(digest(address) >> 32) % TOKEN_SPACE for address in cc[:RECIPIENTS_HASHED]],
-        *map(_token, read),
-    ]
-    return array("H", [*dict.fromkeys(found)]).tobytes()
+    }
+    found.difference_update(array("H", stems))
+    return array("H", sorted(found)).tobytes() + stems
 
 
 def conciseness(words: list[str]) -> float:
@@ -43,6 +46,16 @@ def conciseness(words: list[str]) -> float:
     return 1 - sum(map(STOP_WORDS.__contains__, words)) / len(words) if words else 0.5
 
 
-@lru_cache(1 << 16)
-def _token(word: str) -> int:
-    return digest(_STEMMER.stemWord(word)) % TOKEN_SPACE
+class _Tokens(dict[str, int]):
+    """A bounded memo. Every word is looked up, and `lru_cache` would cost more than the look-up."""
+
+    def __missing__(self, word: str) -> int:
+        token = digest(_STEMMER.stemWord(word[:LONGEST_WORD])) % TOKEN_SPACE
+        if len(self) >= WORDS_REMEMBERED:
+            self.clear()
+        if len(word) <= LONGEST_WORD:
+            self[word] = token
+        return token
+
+
+_tokens = _Tokens()

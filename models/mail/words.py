@@ -14,6 +14,11 @@ def digest(text: str) -> int:
     return xxh3_64_intdigest(text.encode(errors="replace")) >> 1 or 1
 
 
+def topic_key(topic: str) -> int:
+    """Shorter, since every message is stored with it and two topics may share one unharmed."""
+    return digest(topic) >> 31 or 1
+
+
 def words_of(text: str) -> list[str]:
     if not text.isascii():
         text = _WIDE_PUNCTUATION.sub(" ", text)

@@ -46,10 +46,12 @@ _FORMS: dict[str, tuple[str, Callable[[Phrase], date | None]]] = {
     "time of day": ("t?P|e[FT]*d|eT", days.same_day),
     "bare hour": ("Bn(?![_,]?[nMdjwmb])", days.same_day),
 }
-_GRAMMAR = re.compile("|".join(f"({pattern})" for pattern, _ in _FORMS.values()))
+_GRAMMAR = re.compile(f"(?=[^_,F])(?:{'|'.join(f'({form})' for form, _ in _FORMS.values())})")
 _NAMES = list(_FORMS)
 TIMES = frozenset({"clock", "time of day", "bare hour"})
 """Forms that mean today only if no day stands beside them."""
+_DIGIT = re.compile(r"\d")
+_OTHER: Term = "_", 0
 _FIGURES = re.compile(
     r"(\d\d?)|(\d\d?)\.|((?:19|20)\d\d)|(\d+[:h]\d+|\d+\.(?:00|1[3-9]|[2-5]\d)\.?)"
     r"|(\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?(?:[./-]\d{4}|[./-]\d\d|\.)?)"
@@ -78,7 +80,7 @@ def tokens_of(sentence: str) -> list[str]:
 
 
 def mentions(tokens: list[str], language: Language) -> list[Mention]:
-    if language.signs.isdisjoint(tokens) and not any(token[0].isdigit() for token in tokens):
+    if language.signs.isdisjoint(tokens) and not _DIGIT.search("".join(tokens)):
         return []
     terms, starts, stops = _terms(tokens, language)
     found = []
@@ -86,6 +88,8 @@ def mentions(tokens: list[str], language: Language) -> list[Mention]:
         first, after = match.span()
         form, stop = _NAMES[(match.lastindex or 1) - 1], stops[after - 1]
         found.append(Mention(form, starts[first], stop, terms[first:after], tokens[stop - 1]))
+    if len(found) < 2:
+        return found
     dated = [mention for mention in found if mention.form not in TIMES]
     return [
         mention
@@ -104,7 +108,13 @@ def _terms(tokens: list[str], language: Language) -> tuple[list[Term], list[int]
     for start, token in enumerate(tokens):
         if start < stop:
             continue
-        for size in range(language.openers.get(token, 0), 0, -1):
+        longest = language.openers.get(token, 0)
+        if not longest and token.isalpha():
+            terms.append(_OTHER)
+            starts.append(start)
+            stops.append(start + 1)
+            continue
+        for size in range(longest, 0, -1):
             if found := language.terms.get(" ".join(tokens[start : start + size])):
                 stop = min(start + size, len(tokens))
                 break
@@ -126,4 +136,4 @@ def _unlisted(token: str, language: Language) -> Term:
         if letter == "o" and not language.dotted_ordinals:
             letter = "n"
         return letter, int(token.rstrip(".")) if letter in "noy" else 0
-    return ("," if token == "," else "_"), 0
+    return (",", 0) if token == "," else _OTHER

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,8 +11,8 @@ from ..mail.words import words_of
 from .letters import plain_letters
 
 TOKEN = re.compile(
-    r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?(?:[./-]\d{4}|[./-]\d\d|\.)?(?!\d)|\d\d?[:h]\d\d"
-    r"|\d\d?\.(?!\d)|\d+(?:[.,]\d+)*|[a-z]+|[?,:()%$\x80\xa3#]"
+    r"(?=[^ ])(?:[a-z]+|\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?(?:[./-]\d{4}|[./-]\d\d|\.)?(?!\d)"
+    r"|\d\d?[:h]\d\d|\d\d?\.(?!\d)|\d+(?:[.,]\d+)*|[?,:()%$\x80\xa3#])"
 )
 """Over `plain_letters`. A date in figures, a time and a German ordinal are one token each."""
 
@@ -89,7 +90,17 @@ def languages() -> list[Language]:
     return found
 
 
+@cache
+def _votes() -> dict[str, int]:
+    """For each common word, a byte for each language, so that one sum counts them all."""
+    votes: Counter[str] = Counter()
+    for place, language in enumerate(languages()):
+        votes.update(dict.fromkeys(language.common, 1 << 8 * place))
+    return dict(votes)
+
+
 def language_of(text: str) -> Language:
     """English, if nothing speaks for another."""
     words = set(words_of(plain_letters(text[:400])))
-    return max(languages(), key=lambda language: len(language.common & words))
+    counts = sum(filter(None, map(_votes().get, words))).to_bytes(len(languages()), "little")
+    return languages()[counts.index(max(counts))]

@@ -32,11 +32,14 @@ class Claim(Struct, frozen=True):
 
     chance: float
     need: Need
-    sentence: str
-    addressee: tuple[str, ...] = ()
-    """Lower-case words that may name whom a request is put to: those of its own vocative ("Tom,
-    can you", "could you, Tom?", "@tom"), or else of the nearest one before it or the greeting."""
+    sentences: list[str]
+    """All of its message's, with the subject first."""
+    at: int
     in_notice: bool = False
+
+    @property
+    def sentence(self) -> str:
+        return self.sentences[self.at]
 
 
 class Meaning(Struct, kw_only=True):
@@ -76,7 +79,7 @@ def understand(readings: Sequence[Reading], model: Model | None = None) -> list[
         first = 0
         pooled = model.pooled(evidence).tolist()
         for reading, passage, scores in zip(some, passages, pooled, strict=True):
-            scored = _Scored(reading, passage, columns, first, model)
+            scored = _Scored(reading, passage, columns, first)
             meanings.append(scored.meaning(dict(zip(OF_MESSAGES, scores, strict=True))))
             first += len(passage.sentences)
     return meanings
@@ -86,12 +89,9 @@ def deadline(
     reading: Reading, claim: Claim, today: date, zone: str, model: Model | None = None
 ) -> date | None:
     """The day by which a claim is due, given the message's date in the user's zone, if known."""
-    sentences = [reading.subject, *sentences_of(reading.text)]
-    if claim.sentence not in sentences:
-        sentences.append(claim.sentence)
     language = language_of(f"{reading.topic} {claim.sentence} {reading.text[:300]}")
-    at = sentences.index(claim.sentence)
-    found = deadlines.candidates(Setting(sentences, at, claim.need, language, claim.in_notice))
+    setting = Setting(claim.sentences, claim.at, claim.need, language, claim.in_notice)
+    found = deadlines.candidates(setting)
     month_first = deadlines.month_first(language, zone)
     for candidate in deadlines.likeliest(found, (model or shipped()).wording.deadlines):
         if day := candidate.mention.day(today, month_first):
@@ -99,9 +99,19 @@ def deadline(
     return None
 
 
+def addressees(reading: Reading, claims: list[Claim]) -> list[tuple[str, ...]]:
+    """For each of a message's requests, lower-case words that may name whom it is put to.
+
+    They are those of its own vocative ("Tom, can you", "could you, Tom?", "@tom"), or else of the
+    nearest one before it or the greeting.
+    """
+    vocatives = Vocatives(shipped().wording.common, reading, claims[0].sentences)
+    return [vocatives.addressee(claim.at) for claim in claims]
+
+
 def passage_of(reading: Reading) -> Passage:
     is_reply = reading.says_re or bool(reading.ancestors)
-    speaks = not (is_reply or reading.is_forward) and len(reading.words) <= TINY
+    speaks = not (is_reply or reading.is_forward) and reading.word_count <= TINY
     return Passage([reading.topic, *sentences_of(reading.text)], speaks, is_reply)
 
 
@@ -112,7 +122,6 @@ class _Scored(Struct):
     passage: Passage
     columns: dict[str, list[int]]
     first: int
-    model: Model
 
     def meaning(self, scores: dict[str, int]) -> Meaning:
         category, human = category_of(self.reading, scores)
@@ -134,36 +143,27 @@ class _Scored(Struct):
             )
         if category == "notice":
             request = chance(scores["notice_request"])
-            tasks = self._likeliest("notice_request", request)
+            tasks, sentences = self._likeliest("notice_request", request), self._sentences()
             return Meaning(
                 category=category,
                 human=human,
                 request=request,
-                requests=[Claim(p, "task", self._sentence(at), in_notice=True) for at, p in tasks],
+                requests=[Claim(p, "task", sentences, at, in_notice=True) for at, p in tasks],
                 done=chance(scores["notice_closes"]),
             )
         return Meaning(category=category, human=human)
 
     def _requests(self, overall: float) -> list[Claim]:
         likeliest = self._likeliest("request", overall)
-        if not likeliest:
-            return []
-        sentences = [self.reading.subject, *self.passage.sentences[1:]]
-        vocatives = Vocatives(self.model.wording.common, self.reading, sentences)
-        tasks = self.columns["task"]
+        tasks, sentences = self.columns["task"], self._sentences()
         return [
-            Claim(
-                likelihood,
-                "task" if tasks[self.first + at] > 0 else "answer",
-                sentences[at],
-                vocatives.addressee(at),
-            )
+            Claim(likelihood, "task" if tasks[self.first + at] > 0 else "answer", sentences, at)
             for at, likelihood in likeliest
         ]
 
     def _promise(self, overall: float) -> Claim | None:
         likeliest = self._likeliest("promise", overall)
-        return Claim(overall, "promise", self._sentence(likeliest[0][0])) if likeliest else None
+        return Claim(overall, "promise", self._sentences(), likeliest[0][0]) if likeliest else None
 
     def _likeliest(self, column: str, overall: float) -> list[tuple[int, float]]:
         """Sentences and their chances. The best has the message's, and none has a higher one."""
@@ -174,5 +174,5 @@ class _Scored(Struct):
         rest = [(at, min(chance(scores[at]), overall)) for at in others[: MAX_REQUESTS - 1]]
         return [(best, overall), *[pair for pair in rest if pair[1] > POSSIBLE]]
 
-    def _sentence(self, at: int) -> str:
-        return self.passage.sentences[at] if at else self.reading.subject
+    def _sentences(self) -> list[str]:
+        return [self.reading.subject, *self.passage.sentences[1:]]

@@ -4,14 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from ..inbox.items import Floats, Numbers
+from ..inbox.numbers import HAS_TEXT, PRIVATE, Floats
 from ..learning.feature import Feature, named
 from ..learning.prior import Prior
 from ..settings import DAY
-from ..tables.rows import Item
 from . import waiting
-from .open_items import OpenItems
-from .ranker import Ranker, Scores
+from .open_items import Indexes, OpenItems, Selection
+from .ranker import Ranker, Reasons, Scores
 from .waiting import Waiting
 
 LEVEL_STEPS = np.array([0.01, 0.05, 0.2, 0.8])
@@ -37,45 +36,59 @@ NEAR_PULL = 0.8
 NOTHING_ASKED = 0.25
 
 
+_LEADS = (
+    "",
+    *(f"Like mail that you rated {level} of 5" for level in range(1, 6)),
+    "You have marked mail from them as important",
+    "You have marked mail from them as unimportant",
+)
+
+
 class Adaptive(Ranker):
+    tells_of_arrival = True
+
     def __init__(self, prior: Prior) -> None:
         super().__init__(prior)
+        self._net = prior.waiting.net
         self._features, self._notes, self._direction = _layout(tuple(prior.waiting.inputs))
 
     def score(self, items: OpenItems) -> Scores:
         of = items.of
-        values = waiting.columns(self._features, Waiting(items))
-        x, outputs, slopes = self.prior.waiting.net.run(values)
-        replies = of.follow_up == 0
-        waited = np.where(replies, outputs[:, 0], -CHASE_FADE * np.log1p(items.age / DAY))
-        answer = 1 / (1 + np.exp(-of.score - waited))
+        self._modelled = (~of.follow_up).nonzero()[0]
+        self._values = waiting.columns(self._features, Waiting(items, self._modelled))
+        self._run = self._net.run(self._values)
+        waited = -CHASE_FADE * np.log1p(items.age / DAY)
+        waited[self._modelled] = self._run.outputs[:, 0]
+        answer = 1 / (1 + np.exp(-of["score"] - waited))
         chance, near = _with_what_is_owed(answer, items)
 
-        log_odds = np.log(chance / (1 - chance)) + of.rating + NEAR_PULL * near
-        rated = np.where(of.label > 0, 0, of.rated_level)
-        log_odds += LABEL_PULL * (of.label - 3) * (of.label > 0) * 2
-        log_odds += SVM_PULL * (rated - 3) * (rated > 0)
+        log_odds = np.log(chance / (1 - chance)) + of["rating"] + NEAR_PULL * near
+        labelled = of.label > 0
+        rated = of.rows["rated_level"] * ~labelled
+        log_odds += 2 * LABEL_PULL * ((of.label - 3) * labelled)
+        log_odds += SVM_PULL * ((rated - 3) * (rated > 0))
         log_odds = np.rint(log_odds * PRECISION) / PRECISION
         probability = 1 / (1 + np.exp(-log_odds))
         top = items.each(lambda view: 5 if view.activity.answers >= ANSWERS_FOR_TOP_LEVEL else 4)
-        level = np.where(
-            rated > 0, rated, np.minimum(top, 1 + LEVEL_STEPS.searchsorted(probability))
-        )
+        level = np.minimum(top, 1 + LEVEL_STEPS.searchsorted(probability))
+        np.putmask(level, rated, rated)
+        return Scores(log_odds + AFTER_REPLIES * of.follow_up, probability, level)
 
-        pulls = (x * slopes * (values > 0)).dot(self._direction)
+    def reasons(self, items: Selection, indexes: Indexes) -> Reasons:
+        modelled, notes = self._modelled, np.zeros(len(items), np.intp)
+        rows = modelled.searchsorted(indexes)
+        wanted = (np.append(modelled, -1)[rows] == indexes) & ~items.of.need
+        rows = rows[wanted]
+        pulls = self._net.pulls(self._run.x[rows], self._run.units[rows])
+        pulls = (pulls * (self._values[rows] > 0)).dot(self._direction)
         pulls[:, 0] = WORTH_TELLING
-        note = pulls.argmax(1) * (replies & (of.need == 0))
-        return Scores(
-            log_odds + AFTER_REPLIES * of.follow_up, probability, level, self._notes, note
-        )
+        notes[wanted] = pulls.argmax(1)
+        return Reasons(self.leads(items), [*map(self._notes.__getitem__, notes.tolist())])
 
-    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
-        if numbers.rated_level and not numbers.label:
-            return [f"Like mail that you rated {numbers.rated_level:.0f} of 5", *item.reasons]
-        if abs(numbers.rating) >= 0.5:
-            verdict = "important" if numbers.rating > 0 else "unimportant"
-            return [f"You have marked mail from them as {verdict}", *item.reasons]
-        return item.reasons
+    def leads(self, items: Selection) -> list[str]:
+        rating, rated = items.of["rating"], items.of.rows["rated_level"] * (items.of.label == 0)
+        places = np.where(rated, rated, 6 * (rating >= 0.5) + 7 * (rating <= -0.5))
+        return [*map(_LEADS.__getitem__, places.tolist())]
 
 
 def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats]:
@@ -87,18 +100,20 @@ def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats
     ask too seldom to show that, so they count only in a mailbox that mostly has bodies.
     """
     of = items.of
-    needs = items.total((of.need > 0) & (of.follow_up == 0))[items.owner]
-    reliance = ((items.each(lambda view: view.diligence) - SELDOM) / (MOSTLY - SELDOM)).clip(0, 1)
-    reliance *= ((HOPELESS - needs) / (HOPELESS - MANAGEABLE)).clip(0, 1)
-    readable = items.total(of.has_text > 0) > items.total(of.has_text == 0)
-    reliance *= of.private * np.maximum(of.has_text, readable[items.owner])
+    needs = items.total(of.need & ~of.follow_up)
+    diligence = np.array([view.diligence for view in items.views])
+    trust = ((diligence - SELDOM) / (MOSTLY - SELDOM)).clip(0, 1)
+    trust *= ((HOPELESS - needs) / (HOPELESS - MANAGEABLE)).clip(0, 1)
+    has_text = of.has(HAS_TEXT)
+    readable = 2 * items.total(has_text) > items.sizes
+    counts = of.has(PRIVATE) & (has_text | readable.repeat(items.sizes))
+    reliance = trust.repeat(items.sizes) * counts
     days_left = (of.due - items.clock) / DAY
     idle_days = np.minimum(items.age / DAY, np.maximum(-days_left, 0))
-    half_life = FAST_FADE * (SLOW_FADE / FAST_FADE) ** reliance
-    owed = of.owed * reliance * OWED_CHANCE * 0.5 ** (idle_days / half_life)
+    half_life = (FAST_FADE * (SLOW_FADE / FAST_FADE) ** trust).repeat(items.sizes)
+    owed = of["owed"] * reliance * OWED_CHANCE * np.exp2(-idle_days / half_life)
     owed *= 0.5 + 0.5 * of.need
-    asks_nothing = of.has_text * (1 - of.need)
-    answer = answer * (1 - reliance * asks_nothing * (1 - NOTHING_ASKED))
+    answer = answer * (1 - reliance * (has_text & ~of.need) * (1 - NOTHING_ASKED))
     near = np.maximum(0, 1 - abs(days_left - 0.5) / NEAR_DAYS)
     near *= reliance
     return (1 - (1 - answer) * (1 - owed)).clip(1e-12, 1 - 1e-6), near

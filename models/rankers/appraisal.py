@@ -3,11 +3,26 @@
 from bisect import bisect
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
-
-import msgspec
+from math import ceil, floor
 
 from ..inbox.conversations import Thread
-from ..inbox.items import MUTE, VIP, Numbers, pack, time_of, with_contact, with_numbers
+from ..inbox.faces import Face
+from ..inbox.items import touch_of
+from ..inbox.numbers import (
+    HAS_TEXT,
+    LONGEST_WAIT,
+    MINUTE,
+    MOST_MESSAGES,
+    MUTE,
+    NEED,
+    PRIVATE,
+    SNOOZED,
+    STARRED,
+    VIP,
+    Numbers,
+    item_key,
+    short_key,
+)
 from ..inbox.obligations import Obligation
 from ..inbox.people import People, key_of
 from ..inbox.rules import Rules
@@ -18,7 +33,7 @@ from ..learning.rates import logit
 from ..learning.scorer import Scorer
 from ..learning.senders import suspicion
 from ..settings import DAY, Settings
-from ..tables.rows import FORGED, Contact, Filed, Item
+from ..tables.rows import FORGED, Contact, Filed
 from .reasons import headline
 
 UNSCORED = -4.0
@@ -28,7 +43,6 @@ DISMISSAL = 0.7
 """What is left of a sender's requests' chance, for each time that the user said there was none."""
 LEVEL_STEPS = [logit(p) for p in (0.01, 0.05, 0.2, 0.6)]
 _RULES = {"vip": VIP, "mute": MUTE, "none": 0}
-_encode = msgspec.json.Encoder().encode
 
 
 class Appraiser:
@@ -50,10 +64,10 @@ class Appraiser:
         subject: int,
         thread: Thread,
         one: Obligation,
-        before: Item | None = None,
+        before: Face | None = None,
         excerpts: Mapping[str, str] | None = None,
-    ) -> Item:
-        """`before` is the item that the same message held, and `excerpts` that message's."""
+    ) -> tuple[Numbers, Face]:
+        """`before` is of the item that the same message held, and `excerpts` that message's."""
         holder, newest, history = one.holder, one.newest, self._history
         contact = history.contact(self._party(one))
         scored = [m for m in (holder, newest) if m.own == (one.kind == "follow_up")]
@@ -72,31 +86,33 @@ class Appraiser:
         waits = self._settings.follow_up_days * DAY if holder.own and one.kind == "follow_up" else 0
         svm_level, rated_level = self._levels(holder, contact, score)
         via = FORGED if holder.category == "suspect" else holder.via
-        rating, known, wrote_since, heard_since = _of_contact(contact, newest.time)
-        numbers: Numbers[float] = Numbers(
-            follow_up=one.kind == "follow_up",
+        shown_at = one.snooze.value if one.snooze else holder.time + waits
+        has_text = bool(holder.cues and holder.cues.length) or holder.certain
+        rating, known, wrote, heard = record_of(contact)
+        numbers = Numbers(
+            key=item_key(holder.key, one.kind == "follow_up"),
             time=newest.time,
-            shown_at=one.snooze.value if one.snooze else holder.time + waits,
-            ends=holder.errand.ends if need and holder.errand else 0,
-            due=self._end_of(one.due) if need and one.due else 0,
-            need=need is not None,
-            owed=chance * _weight(one, thread, contact, self._people),
+            contact=key_of(contact.address),
+            subject=subject,
+            newest=short_key(newest.key),
+            wait=max(-LONGEST_WAIT, min(LONGEST_WAIT, floor(shown_at - newest.time))),
+            due=_minute(self._end_of(one.due)) if need and one.due else 0,
+            ends=_minute(holder.errand.ends) if need and holder.errand else 0,
             score=score,
-            messages=len(one.members),
+            owed=chance * _weight(one, thread, contact, self._people),
             delay=(contact.delays - contact.answers * history.delay) / (contact.answers + 3),
-            has_text=bool(holder.cues and holder.cues.length) or holder.certain,
-            private=not any(map(_is_public, thread)),
-            starred=one.starred,
-            snoozed=one.snooze is not None,
+            messages=min(len(one.members), MOST_MESSAGES),
+            flags=NEED * (need is not None)
+            | HAS_TEXT * has_text
+            | PRIVATE * (not any(map(_is_public, thread)))
+            | STARRED * one.starred
+            | SNOOZED * (one.snooze is not None),
             label=one.label,
-            rule=self._rule(one.address, via),
+            rule=self.rule(one.address, via),
             svm_level=svm_level,
             rated_level=rated_level,
-            contact=key_of(contact.address),
             rating=rating,
-            known=known,
-            wrote_since=wrote_since,
-            heard_since=heard_since,
+            touch=touch_of(newest.time, known, wrote, heard),
         )
         fresh = (excerpts or {}).get("promise" if need == "promise" else "request")
         excerpt = (
@@ -104,40 +120,30 @@ class Appraiser:
             if need and self._settings.excerpts
             else None
         )
-        address = self._people.shown(one.address)
         doubt = holder.category == "suspect" and suspicion(holder, history, self._people)
-        face = {
-            "id": holder.id,
-            "kind": one.kind,
-            "contact": address,
-            "subject": holder.subject,
-            "time": datetime.fromtimestamp(holder.time, UTC),
-            "need": need,
-            "due": date.fromordinal(one.due) if need and one.due else None,
-            "category": holder.category,
-            "thread": f"{holder.thread:012x}",
-            "contact_name": (not holder.own and holder.name) or contact.name or None,
-            "ref": holder.ref,
-            "link": holder.link,
-        }
-        return Item(
-            numbers=pack(numbers),
-            subject=subject,
-            newest=newest.key,
-            contact=key_of(contact.address),
-            address=address,
-            face=_encode(face),
-            reasons=reasons or [],
-            headline=doubt or headline(one, need),
-            excerpt=excerpt or None,
-            via=via,
+        return numbers, Face(
+            holder.id,
+            one.kind,
+            self._people.shown(one.address),
+            holder.subject,
+            datetime.fromtimestamp(holder.time, UTC),
+            need,
+            date.fromordinal(one.due) if need and one.due else None,
+            holder.category,
+            f"{holder.thread:012x}",
+            (not holder.own and holder.name) or contact.name or None,
+            holder.ref,
+            holder.link,
+            excerpt or None,
+            via,
+            doubt or headline(one, need),
+            tuple(reasons or ()),
         )
 
-    def reruled(self, item: Item) -> Item:
-        return with_numbers(item, rule=self._rule(item.address, item.via))
-
-    def recontacted(self, item: Item, contact: Contact) -> Item:
-        return with_contact(item, _of_contact(contact, time_of(item)))
+    def rule(self, address: str, via: str) -> int:
+        """An address that is only claimed can be muted, but earns no VIP's place."""
+        rule = _RULES[self._rules.of(address)]
+        return (min(rule, 0) or _RULES[self._rules.of(via)]) if via else rule
 
     def _score(self, filed: Filed, thread: Thread) -> list[str]:
         """A message keeps its first score, so that an undo puts its item back as it was."""
@@ -155,11 +161,6 @@ class Appraiser:
     def _party(self, one: Obligation) -> str:
         holder = one.holder
         return self._people.person(one.address) if holder.own else self._history.author(holder)
-
-    def _rule(self, address: str, via: str) -> int:
-        """An address that is only claimed can be muted, but earns no VIP's place."""
-        rule = _RULES[self._rules.of(address)]
-        return (min(rule, 0) or _RULES[self._rules.of(via)]) if via else rule
 
     def _levels(self, holder: Filed, contact: Contact, score: float) -> tuple[int, int]:
         """What the SVMs say, and that within the range of the user's labels. Each may be 0."""
@@ -182,11 +183,15 @@ def _is_public(filed: Filed) -> bool:
     return filed.discussion or (filed.listed and not (filed.in_to or filed.in_cc))
 
 
-def _of_contact(contact: Contact, time: float) -> tuple[float, bool, bool, bool]:
-    """The numbers of an item that follow its contact's record."""
-    wrote, heard = contact.wrote, contact.heard
-    wrote_since, heard_since = bool(wrote) and wrote[-1] > time, bool(heard) and heard[-1] > time
-    return rating_of(contact), contact.sent > 0, wrote_since, heard_since
+def _minute(time: float) -> int:
+    """A calendar may name any time, and one before 1970 has passed all the same."""
+    return max(1, ceil(time / MINUTE)) if time else 0
+
+
+def record_of(contact: Contact) -> tuple[float, bool, int, int]:
+    """What a contact's items follow: their rating, `KNOWN`, and the latest mail each way."""
+    wrote, heard = contact.wrote or (0,), contact.heard or (0,)
+    return rating_of(contact), contact.sent > 0, wrote[-1], heard[-1]
 
 
 def _weight(one: Obligation, thread: Thread, contact: Contact, people: People) -> float:

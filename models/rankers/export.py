@@ -22,7 +22,7 @@ def tables(pages: Pages, network: Network, model: Model | None) -> dict[str, Any
     edges = zip(
         network.source.tolist(), network.target.tolist(), network.count.tolist(), strict=True
     )
-    seen, wanted = Wording(pages).counts().tolist()
+    wording = Wording(pages)
     found = {
         "clock": HEAD.get(pages),
         "profile": OWNER.get(pages),
@@ -33,7 +33,7 @@ def tables(pages: Pages, network: Network, model: Model | None) -> dict[str, Any
         "edges": [{"from": names[a], "to": names[b], "messages": n} for a, b, n in edges],
         "kinds_of_mail": [row for _, row in Table(GROUPS, pages).items()],
         "examples": [row for _, row in Table(EXAMPLES, pages).items()],
-        "hashed_words": {"seen": seen, "wanted": wanted},
+        "hashed_words": {"seen": wording.seen.tolist(), "wanted": wording.wanted.tolist()},
         "model": model,
     }
     return msgspec.to_builtins(_named(found), str_keys=True)

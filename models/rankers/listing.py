@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import pairwise
 from math import inf
 
 import msgspec
 import numpy as np
 
-from ..inbox.items import VIP, WIDTH, Numbers, numbers_of
+from ..inbox import faces
+from ..inbox.faces import CONTACT, EXCERPT, HEADLINE, REASONS, Face
+from ..inbox.numbers import SNOOZED, STARRED, VIP, Numbers
 from ..learning.prior import Prior
 from ..settings import RankerName, Settings
-from ..tables.rows import Item
+from ..tables.pages import Damaged
 from .adaptive import Adaptive
-from .open_items import OpenItems, View
+from .open_items import Indexes, OpenItems, View
 from .ranker import Mosr, Newest, Ranker, Svm
 
 RANKERS: dict[RankerName, type[Ranker]] = {
@@ -21,45 +25,70 @@ RANKERS: dict[RankerName, type[Ranker]] = {
     "svm": Svm,
     "newest": Newest,
 }
-PLAIN: Numbers[float] = Numbers(*[0.0] * WIDTH)
 _encode = msgspec.json.Encoder().encode
+_LINE = b'{%b,"probability":%%.6f,"level":%%d,"reasons":[%%b],"pinned":%%b,"rating":%%b}' % (
+    b",".join([b'"%b":%%b' % name.encode() for name in Face._fields[: EXCERPT + 1]])
+)
+_OVERDUE, _UNANSWERED = map(_encode, ("Its deadline has passed", "Not answered yet"))
+_BOOLEANS, _RATINGS = (b"false", b"true"), (b"null", b"1", b"2", b"3", b"4", b"5")
 
 
 class Listing:
     """Best first, with VIPs, starred mail and what is back from a snooze ahead of the rest."""
 
-    def __init__(self, views: Sequence[View], settings: Settings, prior: Prior) -> None:
-        self._settings, self._ranker = settings, RANKERS[settings.ranker](prior)
+    def __init__(
+        self, views: Sequence[View], settings: Settings, prior: Prior, top: int | None = None
+    ) -> None:
+        self._settings, self._top = settings, top or settings.top
+        self._ranker = RANKERS[settings.ranker](prior)
         self.open = items = OpenItems(views, settings)
         self.scores = self._ranker.score(items)
-        self.order = np.lexsort((-self.scores.order, ~items.pinned, items.owner))
+        # Keys of 16 bits are sorted in one pass.
+        group = (2 * items.owner + ~items.pinned).astype(np.min_scalar_type(2 * len(views)))
+        self.order = np.lexsort((-self.scores.order, group))
         """Indexes of the open items: user by user, and best first."""
 
-    def records(self, top: int | None = None) -> list[bytes]:
-        """Each user's `Ranking`, as JSON."""
-        items, order = self.open, self.order
-        follow_up = items.of.follow_up[order] > 0
+    @cached_property
+    def _chosen(self) -> Indexes:
+        """The part of `order` that is published."""
+        items, follow_up = self.open, self.open.of.follow_up[self.order]
         place = np.where(follow_up, items.count_before(follow_up), items.count_before(~follow_up))
-        chosen = order[place < (top or self._settings.top)]
-        lines = self.lines(chosen)
-        ends = items.owner[chosen].searchsorted(np.arange(len(items.views) + 1)).tolist()
-        needs = [
-            items.total((items.of.need > 0) & (items.of.follow_up == n)).tolist() for n in (0, 1)
+        return self.order[place < self._top]
+
+    @cached_property
+    def pages(self) -> list[list[str]]:
+        """For each user, the pages that `records` will read."""
+        items, chosen = self.open, self._chosen
+        names = [*map(faces.page_of, items.of.rows["key"][chosen].tolist())]
+        bounds = items.owner[chosen].searchsorted(np.arange(len(items.views) + 1)).tolist()
+        return [names[start:end] for start, end in pairwise(bounds)]
+
+    def records(self) -> list[bytes]:
+        """Each user's `Ranking`, as JSON."""
+        items, pages = self.open, self.pages
+        texts = [
+            text
+            for view, names in zip(items.views, pages, strict=True)
+            for text in map(view.read, names)
         ]
-        totals = np.bincount(items.owner, minlength=len(items.views)).tolist()
+        lines, start = self.lines(self._chosen, texts), 0
+        replies, follow_ups = (
+            items.total(items.of.need & (items.of.follow_up == kind)).tolist() for kind in (0, 1)
+        )
         records = []
-        for number, view in enumerate(items.views):
+        for number, (view, size) in enumerate(zip(items.views, items.sizes.tolist(), strict=True)):
             heading = {
                 "user": view.user,
                 "sequence": view.head.sequence,
                 "as_of": datetime.fromtimestamp(view.head.clock, UTC),
                 "last_event_id": view.head.last_event_id,
                 "ranker": self._settings.ranker,
-                "waiting": totals[number],
-                "open": {"reply": needs[0][number], "follow_up": needs[1][number]},
+                "waiting": size,
+                "open": {"reply": replies[number], "follow_up": follow_ups[number]},
             }
-            listed = b",".join(lines[ends[number] : ends[number + 1]])
+            listed = b",".join(lines[start : start + len(pages[number])])
             records.append(b'%b,"items":[%b]}' % (_encode(heading)[:-1], listed))
+            start += len(pages[number])
         return records
 
     def deadlines(self) -> list[float | None]:
@@ -70,60 +99,62 @@ class Listing:
         ]
         return [time if time < inf else None for time in times]
 
-    def lines(self, chosen: np.ndarray) -> list[bytes]:
-        """The published form of some of the open items."""
-        items, scores = self.open, self.scores
-        notes = scores.notes or [""]
-        of = items.of
-        overdue = (of.due > 0) & (of.due < items.clock)
-        # Most items have none of these, and need not be unpacked to find that out.
-        remarkable = of.starred + of.snoozed + of.label + of.rule + of.svm_level + abs(of.rating)
-        columns = (remarkable, scores.probability, scores.level, items.pinned, overdue)
-        picked = [0] * len(chosen) if scores.note is None else scores.note[chosen].tolist()
-        return [
-            self._line(item, numbers_of(item) if marked else PLAIN, notes[note], *shown)
-            for item, note, marked, *shown in zip(
-                items.items(chosen), picked, *(c[chosen].tolist() for c in columns), strict=True
-            )
-        ]
-
-    def _line(
-        self,
-        item: Item,
-        numbers: Numbers[float],
-        note: str,
-        probability: float,
-        level: float,
-        pinned: bool,
-        overdue: bool,
-    ) -> bytes:
-        reasons = []
-        if pinned and numbers.snoozed:
-            reasons.append("Back from a snooze")
-        if numbers.starred:
-            reasons.append("You starred it")
-        elif pinned and numbers.rule == VIP:
-            reasons.append(f"{item.address} is a VIP")
-        if numbers.label:
-            reasons.append(f"You rated it {numbers.label:.0f} of 5")
-        if pinned and (numbers.starred or numbers.rule == VIP):
-            level = 5
-        if item.headline:
-            reasons = [*reasons[:2], item.headline]
-        if overdue:
-            reasons.append("Its deadline has passed")
-        reasons += self._ranker.reasons(item, numbers)
-        if note:
-            reasons.insert(2, note)
-        return (
-            b'%b,"probability":%.6f,"level":%d,"reasons":%b,"excerpt":%b,"pinned":%b,"rating":%b}'
-            % (
-                item.face[:-1],
-                probability,
-                numbers.label or level,
-                _encode(reasons[:3] or ["Not answered yet"]),
-                _encode(item.excerpt) if item.excerpt and self._settings.excerpts else b"null",
-                b"true" if pinned else b"false",
-                b"%d" % numbers.label if numbers.label else b"null",
-            )
+    def lines(self, chosen: Indexes, texts: list[bytes]) -> list[bytes]:
+        """The published form of some of the open items, given their stored faces."""
+        scores, items = self.scores, self.open.only(chosen)
+        of, pinned = items.of, self.open.pinned[chosen]
+        level = np.where(pinned & (of.has(STARRED) | (of.rule == VIP)), 5, scores.level[chosen])
+        columns = (
+            scores.probability[chosen],
+            np.where(of.label, of.label, level).astype(np.intp),
+            pinned,
+            of.label,
+            pinned | of.has(STARRED) | (of.label > 0),
+            (of.due > 0) & (of.due < items.clock),
         )
+        own_reasons, excerpts = self._ranker.tells_of_arrival, self._settings.excerpts
+        lines: list[bytes] = []
+        for text, lead, note, probability, level, pin, label, marked, overdue in zip(
+            texts,
+            *self._ranker.reasons(items, chosen),
+            *(column.tolist() for column in columns),
+            strict=True,
+        ):
+            face = text.split(b"\n")
+            if len(face) < REASONS:
+                raise Damaged
+            reasons = _marks(of.numbers(len(lines)), pin, face[CONTACT]) if marked else []
+            if face[HEADLINE] != b'""':
+                reasons[2:] = (face[HEADLINE],)
+            if overdue:
+                reasons.append(_OVERDUE)
+            if lead:
+                reasons.append(_encode(lead))
+            if own_reasons:
+                reasons += face[REASONS:]
+            if note:
+                reasons.insert(2, _encode(note))
+            face[EXCERPT:] = (
+                face[EXCERPT] if excerpts else b"null",
+                probability,
+                level,
+                b",".join(reasons[:3]) or _UNANSWERED,
+                _BOOLEANS[pin],
+                _RATINGS[label],
+            )
+            lines.append(_LINE % tuple(face))
+        return lines
+
+
+def _marks(numbers: Numbers, pinned: bool, contact: bytes) -> list[bytes]:
+    """The reasons that the user gave. Both `contact` and these are JSON."""
+    reasons = []
+    if pinned and numbers.flags & SNOOZED:
+        reasons.append(b'"Back from a snooze"')
+    if numbers.flags & STARRED:
+        reasons.append(b'"You starred it"')
+    elif pinned and numbers.rule == VIP:
+        reasons.append(contact[:-1] + b' is a VIP"')
+    if numbers.label:
+        reasons.append(b'"You rated it %d of 5"' % numbers.label)
+    return reasons

@@ -4,18 +4,22 @@ import copy
 from datetime import UTC, datetime
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from ..contract.events import Message
 from ..contract.ranking import ShelvedItem
 from ..contract.verdict import Verdict
-from ..inbox.conversations import Conversations, Thread
-from ..inbox.items import MUTE, Items, item_key, numbers_of, with_numbers
+from ..inbox import faces
+from ..inbox.conversations import Conversations, Thread, thread_key
+from ..inbox.faces import Face
+from ..inbox.items import Items
+from ..inbox.numbers import MUTE, ROW, Numbers, item_key, pack
 from ..inbox.obligations import Obligation, account_of, request_of
 from ..inbox.people import People
 from ..learning.prior import Prior
 from ..settings import Settings
-from ..tables.rows import LIKELY, Filed, Item
+from ..tables.rows import LIKELY, Filed
 from .appraisal import Appraiser
 from .listing import Listing
 from .open_items import View
@@ -44,7 +48,7 @@ class Lookups:
         found = self._conversations.find(key)
         if found is None or found[1].own:
             category = "automatic" if found is None else "person"
-            thread = f"{key >> 15 if found is None else found[1].thread:012x}"
+            thread = f"{thread_key(key) if found is None else found[1].thread:012x}"
             reason = "Sent automatically" if found is None else "Your own message"
             fields |= {"category": category, "thread": thread, "need": None, "due": None}
             return Verdict.model_validate(
@@ -54,9 +58,8 @@ class Lookups:
         thread = copy.deepcopy(self._conversations.thread(subject, filed.thread))
         filed = next(each for each in thread if each.key == key and not each.echo)
         filed.id = event.id
-        item = self._appraiser.item(subject, thread, _alone(filed))
-        others = [other for other in view.items if other.newest != filed.key]
-        return Verdict.model_validate(self._published(view, item, others) | fields)
+        numbers, face = self._appraiser.item(subject, thread, _alone(filed))
+        return Verdict.model_validate(self._published(view, numbers, face) | fields)
 
     def shelved(self, view: View) -> list[ShelvedItem]:
         found: list[tuple[float, int, Thread, Obligation]] = []
@@ -77,21 +80,23 @@ class Lookups:
         mark = one.closed_by or one.snooze
         assert mark is not None
         key = item_key(one.holder.key, one.kind == "follow_up")
-        before = self._items.get(key)
+        before = self._items.face(key)
         one.snooze = None
-        fields = self._published(view, self._appraiser.item(subject, thread, one, before), [])
+        item = self._appraiser.item(subject, thread, one, before)
+        fields = self._published(view._replace(numbers=b""), *item)
         fields["action"], fields["action_time"] = mark.name, datetime.fromtimestamp(mark.time, UTC)
         fields["until"] = None if one.closed_by else datetime.fromtimestamp(mark.value, UTC)
         return ShelvedItem.model_validate(fields)
 
-    def _published(self, view: View, item: Item, others: list[Item]) -> dict[str, object]:
+    def _published(self, view: View, numbers: Numbers, face: Face) -> dict[str, object]:
         """The item as it would have been listed when it came, muted or not."""
-        numbers = numbers_of(item)
-        rule = numbers.rule * (numbers.rule != MUTE)
-        item = with_numbers(item, shown_at=0, ends=0, rule=rule)
-        then = view._replace(head=replace(view.head, clock=numbers.time), items=[item, *others])
+        numbers.wait, numbers.ends, numbers.rule = 0, 0, numbers.rule * (numbers.rule != MUTE)
+        rows = np.frombuffer(view.numbers, ROW)
+        earlier = rows.compress((rows["newest"] != numbers.newest) & (rows["time"] <= numbers.time))
+        head = replace(view.head, clock=numbers.time)
+        then = view._replace(head=head, numbers=earlier.tobytes() + pack(numbers))
         listing = Listing([then], self._settings, self._prior)
-        (line,) = listing.lines((listing.open.places == 0).nonzero()[0])
+        (line,) = listing.lines(np.zeros(1, np.intp), [faces.encode(face)])
         return msgspec.json.decode(line)
 
 

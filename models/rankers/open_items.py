@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inbox.items import MUTE, VIP, Columns, Floats, Numbers, expiry, matrix_of
+from ..inbox import faces
+from ..inbox.numbers import MUTE, ROW, SNOOZED, STARRED, VIP, Bools, Columns, Floats
 from ..settings import DAY, Settings
-from ..tables.rows import Activity, Head, Item, Quality
+from ..tables.rows import Activity, Head, Quality
 
 APART = 1e12
 """Added to times once for each user, so that one sorted array can hold every user's."""
+
+Indexes = NDArray[np.intp]
 
 
 class View(NamedTuple):
@@ -23,81 +26,108 @@ class View(NamedTuple):
     head: Head
     activity: Activity
     quality: Quality
-    items: list[Item]
+    numbers: bytes
+    """Those of the items, oldest first."""
+    read: Callable[[str], bytes]
+    """Gives the page of an item's face."""
     delay: float
     diligence: float
     mosr_ranks: Callable[[], dict[int, float]]
 
+    @property
+    def size(self) -> int:
+        return len(self.numbers) // ROW.itemsize
 
-class OpenItems:
-    """Those that may be listed now: user by user, and newest first."""
 
-    def __init__(self, views: Sequence[View], settings: Settings) -> None:
-        self.views, self.settings = views, settings
-        items = [*chain.from_iterable([view.items for view in views])]
-        matrix = matrix_of(items)
-        owner = np.arange(len(views)).repeat([len(view.items) for view in views])
-        clock = np.array([view.head.clock for view in views])[owner]
-        every: Columns = Numbers(*matrix)
-        keep_days = settings.mosr_window_days if settings.ranker == "mosr" else None
-        ends = expiry(every, settings, keep_days)
-        unmuted = every.rule != MUTE
-        shown = ((every.shown_at <= clock) & (clock <= ends) & unmuted).nonzero()[0]
-        shown = shown[np.lexsort((-every.time[shown], owner[shown]))]
+class Selection:
+    """Some items: user by user, and newest first."""
 
-        self._every = every, ends, owner, clock, unmuted
-        self._items, self.places = items, shown
-        self.of: Columns = Numbers(*matrix.take(shown, axis=1))
-        self.owner, self.clock = owner[shown], clock[shown]
-        self.age = self.clock - self.of.time
+    def __init__(self, views: Sequence[View], of: Columns, owner: Indexes) -> None:
+        self.views, self.of, self.owner = views, of, owner
+        self.clock = self.each(lambda view: view.head.clock)
 
     def __len__(self) -> int:
-        return len(self.places)
+        return len(self.owner)
 
-    def items(self, indexes: NDArray[np.intp] | slice = slice(None)) -> list[Item]:
-        return [self._items[place] for place in self.places[indexes].tolist()]
+    def only(self, indexes: Indexes) -> "Selection":
+        return Selection(self.views, self.of.take(indexes), self.owner[indexes])
+
+    @cached_property
+    def age(self) -> Floats:
+        return self.clock - self.of.time
+
+    @cached_property
+    def bounds(self) -> Indexes:
+        """Where each user's items begin, and where the last one's end."""
+        return self.owner.searchsorted(np.arange(len(self.views) + 1))
+
+    @cached_property
+    def sizes(self) -> Indexes:
+        return self.bounds[1:] - self.bounds[:-1]
 
     def each(self, value: Callable[[View], float]) -> Floats:
         """A figure of each user, beside each of their items."""
-        return np.array([value(view) for view in self.views], np.float64)[self.owner]
+        return np.array([value(view) for view in self.views], np.float64).repeat(self.sizes)
 
-    def after(self, times: Callable[[View], list[int]]) -> NDArray[np.intp]:
+    def after(self, times: Callable[[View], list[int]]) -> Indexes:
         """For each item, how many of its user's times, which ascend, come after its own."""
         lists = [times(view) for view in self.views]
-        sizes = [len(each) for each in lists]
-        merged = np.array([*chain.from_iterable(lists)], np.float64)
+        sizes = np.array([len(each) for each in lists])
+        merged = np.fromiter(chain.from_iterable(lists), np.float64)
         merged += (np.arange(len(lists)) * APART).repeat(sizes)
-        ends = np.cumsum(sizes)[self.owner]
-        return ends - merged.searchsorted(np.floor(self.of.time) + self.owner * APART, "right")
+        places = merged.searchsorted(np.floor(self.of.time) + self.owner * APART, "right")
+        return sizes.cumsum().repeat(self.sizes) - places
 
-    def count_before(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
+    def count_before(self, chosen: Bools) -> Indexes:
         """For each item, how many chosen ones of its user come before it."""
-        running = chosen.cumsum() - chosen
-        return running - running[self._first]
+        running = _running(chosen)
+        return running[:-1] - running[self.bounds[:-1]].repeat(self.sizes)
 
-    def total(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
+    def total(self, chosen: Bools) -> Indexes:
         """For each user, how many of their items are chosen."""
-        return np.bincount(self.owner[chosen], minlength=len(self.views))
+        at_bounds = _running(chosen)[self.bounds]
+        return at_bounds[1:] - at_bounds[:-1]
+
+    def ids(self) -> list[str]:
+        pairs = zip(self.owner.tolist(), self.of.rows["key"].tolist(), strict=True)
+        return [faces.id_of(self.views[owner].read(faces.page_of(key))) for owner, key in pairs]
+
+
+class OpenItems(Selection):
+    """Those that may be listed now."""
+
+    def __init__(self, views: Sequence[View], settings: Settings) -> None:
+        self.settings = settings
+        rows = np.frombuffer(b"".join([view.numbers for view in reversed(views)]), ROW)[::-1]
+        owner = np.arange(len(views)).repeat([view.size for view in views])
+        self._every = every = Selection(views, Columns(rows), owner)
+        of, clock = every.of, every.clock
+        keep_days = settings.mosr_window_days if settings.ranker == "mosr" else settings.keep_days
+        self._ends = of.expiry(settings, keep_days)
+        shown = ((of.shown_at <= clock) & (clock <= self._ends) & (of.rule != MUTE)).nonzero()[0]
+        super().__init__(views, of.take(shown), owner[shown])
 
     @cached_property
-    def _first(self) -> NDArray[np.intp]:
-        return self.owner.searchsorted(self.owner)
-
-    @cached_property
-    def pinned(self) -> NDArray[np.bool_]:
+    def pinned(self) -> Bools:
         """A pin on mail that asks nothing wears off, so that old stars do not fill the top."""
         of = self.of
-        since = self.clock - np.maximum(of.time, of.shown_at)
-        fresh = (of.need > 0) | (since <= self.settings.keep_days * DAY)
-        return (of.starred + of.snoozed + (of.rule == VIP) > 0) & fresh
+        fresh = of.need | (self.clock - of.since <= self.settings.keep_days * DAY)
+        return (of.has(STARRED | SNOOZED) | (of.rule == VIP)) & fresh
 
     def next_changes(self) -> list[float]:
         """For each user, when an item next appears, leaves, loses its pin or nears its deadline."""
-        of, ends, owner, clock, unmuted = self._every
-        unpinned = np.maximum(of.time, of.shown_at) + self.settings.keep_days * DAY + 1
+        every = self._every
+        of, clock = every.of, every.clock
+        unpinned = of.since + (self.settings.keep_days * DAY + 1)
         days_left = np.ceil((of.due - clock) / DAY).clip(1, 4)
-        moments = np.array([of.shown_at, ends + 1, unpinned, of.due - (days_left - 1) * DAY])
-        moments[(moments <= clock) | ~unmuted] = np.inf
-        soonest = np.full(len(self.views), np.inf)
-        np.minimum.at(soonest, owner, moments.min(0))
-        return soonest.tolist()
+        moments = np.array([of.shown_at, self._ends + 1, unpinned, of.due - (days_left - 1) * DAY])
+        np.putmask(moments, (moments <= clock) | (of.rule == MUTE), np.inf)
+        soonest = np.minimum.reduceat(np.append(moments.min(0), np.inf), every.bounds[:-1])
+        return np.where(every.sizes, soonest, np.inf).tolist()
+
+
+def _running(chosen: Bools) -> Indexes:
+    """How many are chosen before each place, and in all."""
+    running = np.zeros(len(chosen) + 1, np.intp)
+    chosen.cumsum(out=running[1:])
+    return running

@@ -1,7 +1,7 @@
 """Each user's running figure of how well their list foretold their answers."""
 
 from ..tables.pages import Pages
-from ..tables.rows import Item, Quality
+from ..tables.rows import Quality
 from ..tables.table import Single
 from .listing import Listing
 
@@ -9,16 +9,13 @@ QUALITY = Single("quality", Quality)
 SPAN = 200
 
 
-def measure(pages: Pages, listing: Listing, answered: Item) -> None:
-    """Note where an item stood in one user's list, just before they answered it."""
-    items = listing.open
-    replies = items.of.follow_up == 0
+def measure(pages: Pages, listing: Listing, answered: int) -> None:
+    """Note where the item with this key stood in one user's list, just before they answered it."""
+    of = listing.open.of
+    keys, replies = of.rows["key"], ~of.follow_up
     ours, theirs = (
-        next((place for place, item in enumerate(listed, 1) if item is answered), float("inf"))
-        for listed in (
-            items.items(listing.order[replies[listing.order]]),
-            items.items(replies.nonzero()[0]),
-        )
+        listed.index(answered) + 1 if answered in listed else float("inf")
+        for listed in (keys[listing.order[replies[listing.order]]].tolist(), keys[replies].tolist())
     )
     quality = QUALITY.get(pages)
     quality.answers += 1

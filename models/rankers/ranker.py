@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..inbox.items import Floats, Numbers
+from ..inbox.numbers import Floats
 from ..learning.prior import Prior
 from ..settings import DAY
-from ..tables.rows import Item
-from .open_items import OpenItems
+from .open_items import Indexes, OpenItems, Selection
 
 CAUTIOUS_LEVEL = 3
 LONG_AGO = 10
@@ -19,16 +18,24 @@ class Scores(NamedTuple):
     """Higher comes first, across both kinds. Ties go to the newer."""
     probability: Floats
     level: Floats
-    notes: list[str] | None = None
-    """Each is a reason that holds only now. `note` gives an item's place among them."""
-    note: np.ndarray | None = None
+
+
+class Reasons(NamedTuple):
+    """Two sentences for each of some items. Either may be empty."""
+
+    leads: list[str]
+    notes: list[str]
+    """These hold only now, and take the last place."""
 
 
 class Ranker:
-    """Scores open items. It changes no state.
+    """Scores one set of open items, and explains any of them. It changes no state.
 
     Rules, stars, snoozes and ratings are applied around it, the same for every ranker.
     """
+
+    tells_of_arrival = False
+    """Whether it goes by a message's score on arrival, so that the reasons for that are shown."""
 
     def __init__(self, prior: Prior) -> None:
         self.prior = prior
@@ -36,12 +43,17 @@ class Ranker:
     def score(self, items: OpenItems) -> Scores:
         raise NotImplementedError
 
-    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
+    def reasons(self, items: Selection, indexes: Indexes) -> Reasons:
+        """`indexes` are the places of these items among those that were scored."""
+        return Reasons(self.leads(items), [""] * len(items))
+
+    def leads(self, items: Selection) -> list[str]:
         raise NotImplementedError
 
 
 def _svm_levels(items: OpenItems) -> Floats:
-    return np.where(items.of.svm_level > 0, items.of.svm_level, CAUTIOUS_LEVEL)
+    levels = items.of["svm_level"]
+    return np.where(levels > 0, levels, CAUTIOUS_LEVEL)
 
 
 def _old_last(order: Floats, items: OpenItems, days: float) -> Floats:
@@ -53,8 +65,8 @@ class Newest(Ranker):
     def score(self, items: OpenItems) -> Scores:
         return Scores(items.of.time, 0.5 ** (items.age / DAY), _svm_levels(items))
 
-    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
-        return ["Newest first"]
+    def leads(self, items: Selection) -> list[str]:
+        return ["Newest first"] * len(items)
 
 
 class Svm(Ranker):
@@ -62,11 +74,10 @@ class Svm(Ranker):
         levels = np.where(items.of.label > 0, items.of.label, _svm_levels(items))
         return Scores(_old_last(levels, items, items.settings.keep_days), (levels - 1) / 4, levels)
 
-    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
-        if numbers.label:
-            return []
-        level = int(numbers.svm_level)
-        return [f"Like your other level {level} mail" if level else "Too few labels yet"]
+    def leads(self, items: Selection) -> list[str]:
+        sentences = ["Too few labels yet", *(f"Like your other level {n} mail" for n in "12345")]
+        pairs = items.of.rows[["label", "svm_level"]].tolist()
+        return ["" if label else sentences[level] for label, level in pairs]
 
 
 class Mosr(Ranker):
@@ -83,7 +94,7 @@ class Mosr(Ranker):
                 if contact in ranks[owner]
                 else 0
                 for owner, contact in zip(
-                    items.owner.tolist(), items.of.contact.tolist(), strict=True
+                    items.owner.tolist(), items.of.rows["contact"].tolist(), strict=True
                 )
             ],
             np.float64,
@@ -91,5 +102,5 @@ class Mosr(Ranker):
         order = _old_last(scores, items, items.settings.mosr_window_days)
         return Scores(order, scores.clip(0, 1), _svm_levels(items))
 
-    def reasons(self, item: Item, numbers: Numbers[float]) -> list[str]:
-        return ["By closeness, timeliness and conciseness"]
+    def leads(self, items: Selection) -> list[str]:
+        return ["By closeness, timeliness and conciseness"] * len(items)

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 
 from ..inbox.conversations import Conversations, Thread
 from ..inbox.filing import Draft
-from ..inbox.items import Items, item_key, time_of
+from ..inbox.items import Items
+from ..inbox.numbers import item_key
 from ..inbox.obligations import Account
 from ..inbox.people import key_of
 from ..inbox.rules import Rules
 from ..settings import Settings
 from ..tables.rows import Contact, Head
-from .appraisal import Appraiser
+from .appraisal import Appraiser, record_of
 
 
 class Upkeep:
@@ -31,7 +32,7 @@ class Upkeep:
             for filed in thread
             if filed.id
             for key in (item_key(filed.key, False), item_key(filed.key, True))
-            if items.get(key)
+            if key in items
         }
         for one in account.open.values():
             if one.has_lapsed(clock, settings) and one.has_lapsed(
@@ -40,11 +41,11 @@ class Upkeep:
                 continue
             key = item_key(one.holder.key, one.kind == "follow_up")
             excerpts = new.excerpts if new and new.filed is one.holder else None
-            items.put(key, self._appraiser.item(subject, thread, one, items.get(key), excerpts))
+            items.put(*self._appraiser.item(subject, thread, one, items.face(key), excerpts))
             stale.discard(key)
         for one in account.closed:
-            if item := items.get(item_key(one.holder.key, one.kind == "follow_up")):
-                one.holder.reasons = item.reasons
+            if face := items.face(item_key(one.holder.key, one.kind == "follow_up")):
+                one.holder.reasons = list(face.reasons)
         for key in sorted(stale):
             items.drop(key)
         items.bound()
@@ -53,19 +54,21 @@ class Upkeep:
         self._items.expire(self._head.clock)
 
     def apply_rules(self) -> None:
-        for key, item in self._items:
-            self._items.put(key, self._appraiser.reruled(item))
+        """This reads every item's face."""
+        for numbers in self._items:
+            face = self._items.face(numbers.key)
+            assert face is not None
+            numbers.rule = self._appraiser.rule(face.contact, face.via)
+            self._items.put(numbers)
 
     def apply_contacts(self, contacts: list[Contact]) -> None:
-        by_key = {key_of(contact.address): contact for contact in contacts}
-        for key, item in self._items.with_contacts(by_key):
-            if (changed := self._appraiser.recontacted(item, by_key[item.contact])) is not item:
-                self._items.put(key, changed)
+        for contact in contacts:
+            self._items.follow(key_of(contact.address), *record_of(contact))
 
     def subjects_with(self, contact: int, since: float) -> list[int]:
         """Where a contact's items of after a time are filed."""
-        items = (item for _, item in self._items.with_contacts({contact}))
-        return sorted({item.subject for item in items if time_of(item) > since})
+        items = self._items.with_contact(contact)
+        return sorted({item.subject for item in items if item.time > since})
 
 
 def threads_of(

@@ -4,23 +4,23 @@ from math import log1p
 
 import numpy as np
 
-from ..inbox.items import Floats
+from ..inbox.numbers import HEARD_SINCE, PRIVATE, WROTE_SINCE, Floats
 from ..learning.feature import Feature
 from ..settings import HOUR
-from .open_items import OpenItems, View
+from .open_items import Indexes, OpenItems, View
 
 FAR = 40
 WEEK = 168
 
 
 class Waiting:
-    """Open items, beside what their users have done since they came."""
+    """Some `reply` items, beside what their users have done since they came."""
 
-    def __init__(self, items: OpenItems) -> None:
-        self.items, self.of = items, items.of
-        self.hours = items.age / HOUR
-        replies = self.of.follow_up == 0
-        newer = items.count_before(replies)
+    def __init__(self, listed: OpenItems, indexes: Indexes) -> None:
+        self.items = items = listed.only(indexes)
+        self.of, self.hours = items.of, items.age / HOUR
+        replies = ~listed.of.follow_up
+        newer = listed.count_before(replies)[indexes]
         self.place = np.log1p(newer)
         self.sent_since = items.after(lambda view: view.activity.sent_times)
         self.newer_answered = items.after(
@@ -28,14 +28,15 @@ class Waiting:
         )
         self.idle = items.each(_idle)
         self.last_answered = items.each(_last_answered)
-        self.after_answered = self.of.time >= self.last_answered + 1
+        after_answered = listed.of.time >= listed.each(_last_answered) + 1
+        self.after_answered = after_answered[indexes]
         # People work through their mail in runs, so neighbours of the last answer come next.
-        boundary = items.total(replies & self.after_answered)[items.owner]
+        boundary = listed.total(replies & after_answered).repeat(items.sizes)
         self.apart = np.where(self.last_answered > 0, abs(newer + 0.5 - boundary), FAR)
 
     def mosr_scores(self) -> list[float]:
         ranks = [view.mosr_ranks() for view in self.items.views]
-        pairs = zip(self.items.owner.tolist(), self.of.contact.tolist(), strict=True)
+        pairs = zip(self.items.owner.tolist(), self.of.rows["contact"].tolist(), strict=True)
         return [1 / ranks[owner].get(contact, np.inf) for owner, contact in pairs]
 
 
@@ -66,15 +67,15 @@ def columns(features: list[Feature[Waiting]], waiting: Waiting) -> Floats:
 F = Feature[Waiting]
 # fmt: off
 FEATURES: list[Feature[Waiting]] = [
-    F("arrival", "score", lambda w: w.of.score),
-    F("thread", "messages", lambda w: np.log(w.of.messages), "Several messages are waiting"),
+    F("arrival", "score", lambda w: w.of["score"]),
+    F("thread", "messages", lambda w: np.log(w.of["messages"]), "Several messages are waiting"),
     F("timeliness", "age", lambda w: np.log(w.hours + 0.05)),
     F("timeliness", "days", lambda w: np.minimum(w.hours, 2 * WEEK) / 24),
     F("timeliness", "just_came", lambda w: w.hours == 0),
     F("timeliness", "place", lambda w: w.place),
     F("timeliness", "place_habit", lambda w: w.place * w.items.each(_favours_newest)),
     F("timeliness", "user_delay", lambda w: w.items.each(lambda view: view.delay)),
-    F("timeliness", "sender_delay", lambda w: w.of.delay),
+    F("timeliness", "sender_delay", lambda w: w.of["delay"]),
     F("timeliness", "idle", lambda w: w.idle),
     F("timeliness", "just_sent", lambda w: w.idle == 0),
     F("passed over", "sent_since", lambda w: np.log1p(w.sent_since),
@@ -84,11 +85,11 @@ FEATURES: list[Feature[Waiting]] = [
       lowers="You have answered newer mail since"),
     F("passed over", "from_last_answered", lambda w: np.log1p(np.minimum(w.apart, FAR))),
     F("passed over", "after_last_answered", lambda w: w.after_answered),
-    F("passed over", "wrote_since", lambda w: w.of.wrote_since,
+    F("passed over", "wrote_since", lambda w: w.of.touched(WROTE_SINCE),
       lowers="You have written to them since"),
-    F("passed over", "heard_since", lambda w: w.of.heard_since),
-    F("headers", "private", lambda w: w.of.private),
-    F("text", "owed", lambda w: w.of.owed),
+    F("passed over", "heard_since", lambda w: w.of.touched(HEARD_SINCE)),
+    F("headers", "private", lambda w: w.of.has(PRIVATE)),
+    F("text", "owed", lambda w: w.of["owed"]),
     F("mosr", "mosr_score", Waiting.mosr_scores),
 ]
 # fmt: on

@@ -38,9 +38,12 @@ class Damaged(Exception):
 
 
 class Pages:
-    """A page is decoded at its first use, and encoded again only if it was changed."""
+    """A page is decoded at its first use, and encoded again only if it was changed.
 
-    __slots__ = ("_changed", "_damaged", "decoded", "stored", "whole")
+    A plain page is used as the bytes that are stored, with `read` and `write`.
+    """
+
+    __slots__ = ("_changed", "_written", "damaged", "decoded", "size", "stored", "whole")
 
     def __init__(
         self,
@@ -48,19 +51,24 @@ class Pages:
         whole: bool = True,
         damaged: Callable[[], Damaged] = Damaged,
     ) -> None:
-        self._damaged = damaged
+        self.damaged = damaged
         self.stored = stored or {}
         """As of the last `changes`. A page that is known not to exist is empty."""
+        self.size = sum(map(len, self.stored.values()))
         self.whole = whole
         """Every page that exists is in `stored`."""
         self.decoded: dict[str, Any] = {}
         self._changed: set[str] = set()
+        self._written: dict[str, bytes] = {}
 
     def lacking(self, names: Iterable[str]) -> list[str]:
-        return [] if self.whole else [name for name in names if name not in self.stored]
+        stored = self.stored
+        return [] if self.whole else [name for name in names if name not in stored]
 
     def supply(self, stored: dict[str, bytes], whole: bool) -> None:
-        """Take pages as they were read."""
+        """Take pages as they were read, or as they are now to be stored."""
+        replaced = map(self.stored.__getitem__, stored.keys() & self.stored.keys())
+        self.size += sum(map(len, stored.values())) - sum(map(len, replaced))
         self.stored |= stored
         self.whole |= whole
 
@@ -73,7 +81,7 @@ class Pages:
             try:
                 value = self.decoded[name] = decode(unpack(data)) if data else new()
             except (DecodeError, ZstdError):
-                raise self._damaged() from None
+                raise self.damaged() from None
         return value
 
     def put(self, name: str, value: Any) -> None:
@@ -84,26 +92,44 @@ class Pages:
     def drop(self, name: str) -> None:
         self.put(name, {})
 
+    def read(self, name: str) -> bytes:
+        """Empty if there is no such page."""
+        data = self._written.get(name)
+        if data is None:
+            data = self.stored.get(name)
+            if data is None and not self.whole:
+                raise Missing(name)
+        return data or b""
+
+    def write(self, name: str, data: bytes) -> None:
+        """Nothing deletes it."""
+        self._written[name] = data
+
     def changes(self) -> dict[str, bytes]:
         """The pages changed since the last call. An empty one is to be deleted."""
-        changes = {name: pack(self.decoded[name]) for name in self._changed}
-        self.stored |= changes
-        self._changed.clear()
+        changes = self._written | {name: pack(self.decoded[name]) for name in self._changed}
+        self.supply(changes, False)
+        self._changed, self._written = set(), {}
         return changes
+
+    def saved(self, changes: dict[str, bytes]) -> None:
+        """The store now has these changes, so the deleted pages need not be remembered."""
+        for name, data in changes.items():
+            if not data:
+                self.stored.pop(name, None)
+                self.decoded.pop(name, None)
 
     def roll_back(self) -> None:
         """Forget all that was done since the last `changes`."""
         self.decoded.clear()
-        self._changed.clear()
+        self._changed, self._written = set(), {}
 
 
 def pack(value: Any) -> bytes:
     if not value:
         return b""
     data = _encode(value)
-    if len(data) < WORTH_COMPRESSING or isinstance(value, bytearray):
-        return data
-    return _zstandard.compress(data)
+    return data if len(data) < WORTH_COMPRESSING else _zstandard.compress(data)
 
 
 def unpack(data: bytes) -> bytes:

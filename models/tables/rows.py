@@ -262,26 +262,8 @@ class Known(Row):
 
     subject: int = 0
     day: int = 0
-    contact: int = 0
     marks: list[Mark] = []
     echoes: list[Filed] = []
-
-
-class Item(Row):
-    numbers: bytes
-    """`Numbers`, as float64."""
-    subject: int
-    newest: int
-    contact: int
-    address: str
-    face: bytes
-    """The fields of the published item that only an event can change, as JSON."""
-    reasons: list[str]
-    """Why its message got its score."""
-    headline: str = ""
-    """The reason that names its need."""
-    excerpt: str | None = None
-    via: str = ""
 
 
 class Example(Row):

@@ -1,10 +1,9 @@
 """Bounded tables of rows, spread over pages by key."""
 
 from collections.abc import Callable, Iterator
-from types import GenericAlias
 from typing import Any, Generic, TypeVar
 
-from msgspec import msgpack
+from msgspec import DecodeError, Raw, msgpack
 
 from .pages import Pages
 
@@ -12,58 +11,79 @@ R = TypeVar("R")
 
 SPARED = 3
 """The rows last written to a page are never evicted, so that what follows them finds them."""
+_decode_page: Callable[[Any], dict[int, Any]] = msgpack.Decoder(dict[int, Raw]).decode
 
 
 class Layout(Generic[R]):
-    """Where a table's rows are, and which of them go first when a page is full."""
+    """Where a table's rows are, and which of them go first when a page is full.
+
+    A page may hold an eighth more than `rows`, since choosing among them means decoding them all.
+    """
 
     def __init__(
         self, name: str, row: type[R], pages: int, rows: int, worth: Callable[[R], Any]
     ) -> None:
         self.names = tuple(f"{name}{number}" for number in range(pages))
-        self.decode: Callable[[Any], dict[int, R]] = msgpack.Decoder(
-            GenericAlias(dict, (int, row))
-        ).decode
-        self.rows_in_page, self.worth = rows, worth
+        self.decode: Callable[[Any], R] = msgpack.Decoder(row).decode
+        self.rows_in_page, self.most, self.worth = rows, rows + rows // 8, worth
 
     def page_of(self, key: int) -> str:
         return self.names[key % len(self.names)]
 
 
 class Table(Generic[R]):
-    """A row that is changed in place must be `put` again."""
+    """A row is decoded at its first use. One that is changed in place must be `put` again."""
 
-    __slots__ = ("_layout", "_pages")
+    __slots__ = ("_layout", "_names", "_pages")
 
     def __init__(self, layout: Layout[R], pages: Pages) -> None:
-        self._layout, self._pages = layout, pages
+        self._layout, self._names, self._pages = layout, layout.names, pages
 
-    def page(self, key: int) -> dict[int, R]:
+    def page(self, key: int) -> dict[int, R | Raw]:
         """The rows that share a page with this key, in the order of their last `put`."""
-        names = self._layout.names
-        name = names[key % len(names)]
-        return self._pages.decoded.get(name) or self._pages.get(name, self._layout.decode, dict)
+        name = self._names[key % len(self._names)]
+        return self._pages.decoded.get(name) or self._pages.get(name, _decode_page, dict)
 
     def get(self, key: int) -> R | None:
-        return self.page(key).get(key)
+        page = self.page(key)
+        row = page.get(key)
+        return self._decoded(page, key, row) if isinstance(row, Raw) else row
 
     def put(self, key: int, row: R) -> None:
         layout, page = self._layout, self.page(key)
         page.pop(key, None)
         page[key] = row
-        if len(page) > layout.rows_in_page:
-            del page[min(list(page)[:-SPARED], key=lambda key: layout.worth(page[key]))]
-        self._pages.put(layout.page_of(key), page)
+        if len(page) > layout.most:
+            rows = dict(self.neighbours(key)[:-SPARED])
+            by_worth = sorted(rows, key=lambda key: layout.worth(rows[key]))
+            for old in by_worth[: len(page) - layout.rows_in_page]:
+                del page[old]
+        self._pages.put(self._names[key % len(self._names)], page)
 
     def drop(self, key: int) -> None:
         page = self.page(key)
         if page.pop(key, None) is not None:
             self._pages.put(self._layout.page_of(key), page)
 
+    def neighbours(self, key: int) -> list[tuple[int, R]]:
+        """The key's `page`, decoded."""
+        page = self.page(key)
+        return [
+            (key, self._decoded(page, key, row) if isinstance(row, Raw) else row)
+            for key, row in page.items()
+        ]
+
     def items(self) -> Iterator[tuple[int, R]]:
         """This needs every page."""
-        for number in range(len(self._layout.names)):
-            yield from self.page(number).items()
+        for number in range(len(self._names)):
+            yield from self.neighbours(number)
+
+    def _decoded(self, page: dict[int, R | Raw], key: int, raw: Raw) -> R:
+        try:
+            row = page[key] = self._layout.decode(raw)
+        except DecodeError:
+            raise self._pages.damaged() from None
+        return row
 
 
 class Single(Generic[R]):

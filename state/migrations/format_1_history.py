@@ -115,9 +115,9 @@ def _wording(tables: old.Tables, pages: Pages) -> None:
     weights = tables.word_weights.reshape(-1, PLACES).sum(0)
     if not weights.any():
         return
-    wording = Wording(pages)
-    counts, ratio = wording.counts(), np.exp((weights * WORDS_IN_MESSAGE**0.5).clip(-2, 2))
+    ratio = np.exp((weights * WORDS_IN_MESSAGE**0.5).clip(-2, 2))
     messages, answers, seen = 1_000, 100, 101
-    counts[0], counts[1, :-1] = seen, np.rint(ratio * (10 + DOUBT) - DOUBT).clip(0)
-    counts[:, -1] = messages, answers
-    wording.add(b"", 0, 0)
+    wanted = np.rint(ratio * (10 + DOUBT) - DOUBT).clip(0)
+    Wording(pages).set(
+        np.array([*[seen] * PLACES, messages], "<u2"), np.append(wanted, answers).astype("<u2")
+    )

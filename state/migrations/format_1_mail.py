@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ...models.contract.events import Message
-from ...models.inbox.conversations import OWN_DAYS, SUBJECTS
+from ...models.inbox.conversations import OWN_DAYS, SUBJECTS, thread_key
+from ...models.inbox.faces import Face
 from ...models.inbox.filing import subject_key
-from ...models.inbox.items import WIDTH, item_key
+from ...models.inbox.numbers import Numbers, item_key
 from ...models.inbox.obligations import account_of
 from ...models.inbox.people import key_of
 from ...models.learning.history import CONTACTS
@@ -16,7 +17,7 @@ from ...models.mail.decoding import validate
 from ...models.mail.reading import read
 from ...models.mailbox import Mailbox
 from ...models.settings import DAY
-from ...models.tables.rows import Filed, Item, Known, Mark
+from ...models.tables.rows import Filed, Known, Mark
 from ...models.tables.table import Table
 from . import format_1_rows as old
 
@@ -48,14 +49,12 @@ def migrate_mail(tables: old.Tables, box: Mailbox) -> None:
     ratings: Counter[str] = Counter()
     for conversation, messages in conversations.items():
         thread = sorted(messages.values(), key=lambda filed: filed.time)
-        subject = subjects.get(conversation, conversation)
+        subject = subjects.get(conversation, conversation >> 31 or 1)
         by_subject[subject] += thread
         for filed in thread:
-            filed.thread = conversation >> 15
+            filed.thread = thread_key(conversation)
             day = int(filed.time // DAY) + OWN_DAYS * filed.own
-            box.conversations.known.put(
-                filed.key, Known(subject, day, key_of(canonical(filed.address)))
-            )
+            box.conversations.known.put(filed.key, Known(subject, day))
         for filed, lesson in revisions(thread, account_of(thread, box.people, box.settings)):
             filed.lesson = lesson  # it was learned already
             ratings[box.history.author(filed)] += lesson.rating is not None
@@ -63,7 +62,7 @@ def migrate_mail(tables: old.Tables, box: Mailbox) -> None:
     for subject, messages in by_subject.items():
         Table(SUBJECTS, box.pages).put(subject, sorted(messages, key=lambda filed: filed.time))
     for key, told in reasons.items():
-        box.items.put(key, Item(bytes(8 * WIDTH), 0, 0, 0, "", b"", told))
+        box.items.put(Numbers(key), Face(reasons=tuple(told)))
     _held(tables, box)
     box.review()
 

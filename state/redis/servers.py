@@ -3,6 +3,7 @@
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+import hiredis
 from redis.asyncio import ConnectionPool, Redis, Sentinel
 from redis.asyncio.connection import parse_url
 from redis.asyncio.retry import Retry
@@ -28,7 +29,7 @@ def primary(url: str) -> tuple[Redis, Sentinel | None]:
     if urlsplit(url).scheme.endswith(SENTINEL):
         return _through_sentinels(url, options)
     pool = ConnectionPool.from_url(url, **options)
-    pool.connection_class = _leaving_replicas(pool)
+    pool.connection_class = _connections(pool)
     return Redis.from_pool(pool), None
 
 
@@ -40,12 +41,16 @@ def address(url: str) -> str:
     return parts.path if parts.scheme == "unix" else f"{parts.hostname}:{parts.port or 6379}"
 
 
-def _leaving_replicas(pool: ConnectionPool) -> Any:
-    """A demoted primary keeps its connections open, while its name moves to the new one."""
+def _connections(pool: ConnectionPool) -> Any:
     base: Any = pool.connection_class
 
     class Connection(base):
+        def pack_command(self, *arguments: Any) -> list[bytes]:
+            """redis-py first encodes each argument in Python, and a read has dozens."""
+            return [hiredis.pack_command((*arguments[0].split(), *arguments[1:]))]
+
         async def read_response(self, *arguments: Any, **options: Any) -> Any:
+            """A demoted primary keeps its connections open, while its name moves to the new one."""
             try:
                 return await super().read_response(*arguments, **options)
             except ResponseError as error:

@@ -84,7 +84,7 @@ def test_the_ids_that_are_remembered_are_bounded(monkeypatch):
     monkeypatch.setattr(repeats, "IN_PAGE", 3)
     pages = Pages()
     assert all(repeats.remember(pages, digest(str(number))) for number in range(2_000))
-    assert sum(map(len, pages.decoded.values())) == 3 * repeats.WIDTH * len(repeats.PAGES)
+    assert sum(map(len, pages.changes().values())) == 3 * repeats.WIDTH * len(repeats.PAGES)
 
 
 def test_a_window_closes_only_with_something_new_and_soon_after_a_label():

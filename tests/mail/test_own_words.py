@@ -153,7 +153,7 @@ def test_a_notice_above_the_text_goes_alone(notice):
 
 def test_the_text_is_bounded_and_begins_after_a_long_quotation():
     found = reading(body="> old\n" * 2_000 + "New words. " * 1_000)
-    assert (len(found.text), found.words[:2]) == (TEXT_KEPT, ["new", "words"])
+    assert (len(found.text), found.words.split()[:2]) == (TEXT_KEPT, ["new", "words"])
 
 
 HTML = ("text/html", "<p>Hi Ana,</p><p>Could you send the price of forty chairs?</p>")

@@ -174,4 +174,6 @@ def test_any_run_of_date_words_gives_days_or_nothing(pieces, today, month_first)
     for language in languages():
         for mention in mentions(tokens_of(text), language):
             assert isinstance(mention.day(today, month_first), date | None)
-    assert isinstance(deadline(reading(text), Claim(1, "task", text), today, "UTC"), date | None)
+    assert isinstance(
+        deadline(reading(text), Claim(1, "task", ["", text], 1), today, "UTC"), date | None
+    )

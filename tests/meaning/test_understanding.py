@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inboxrank.models.meaning.understanding import Meaning, understand
+from inboxrank.models.meaning.understanding import Meaning, addressees, understand
 
 from .letters import meaning, reading
 
@@ -164,12 +164,17 @@ def test_a_person_who_mentions_being_away_is_not_automatic():
     ],
 )
 def test_whom_a_request_is_put_to(body, names):
-    assert meaning(body, cc=["priya.nair@corp.example"]).requests[0].addressee == names
+    assert called(body, cc=["priya.nair@corp.example"])[0] == names
+
+
+def called(body, **fields):
+    letter = reading(body, **fields)
+    return addressees(letter, understand([letter])[0].requests)
 
 
 def test_each_request_has_its_own_addressee():
-    found = meaning("Priya, can you book the crane? Ana, could you send the plans?")
-    assert {claim.addressee for claim in found.requests} == {("priya",), ("ana",)}
+    found = called("Priya, can you book the crane? Ana, could you send the plans?")
+    assert set(found) == {("priya",), ("ana",)}
 
 
 def test_a_meaning_is_the_same_in_any_batch():

@@ -5,13 +5,10 @@ import time
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from msgspec import msgpack
-
 from inboxrank.models.contract.events import Forget, encode
 from inboxrank.models.mail.decoding import decode
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
-from inboxrank.models.tables.pages import unpack
 from inboxrank.sources.company.story import company
 
 ANA = "ana@corp.example"
@@ -56,15 +53,10 @@ def office(users=6, days=12, seed=0):
 
 
 def contents(box):
-    """Each page that a store would hold."""
+    """Each page that a store would hold, byte for byte."""
     box.pages.changes()
     stored = box.pages.stored.items()
-    return {name: _in_order(msgpack.decode(unpack(data))) for name, data in stored if data}
-
-
-def _in_order(page):
-    """The order of a page's rows decides which is evicted, so it counts."""
-    return [*page.items()] if isinstance(page, dict) else page
+    return {name: data for name, data in stored if data}
 
 
 def listed(box, top=None):

@@ -158,17 +158,17 @@ def test_a_batch_of_many_users_keeps_its_order_and_loads_few_at_once(monkeypatch
         assert max(sizes) == BATCH_LOADS
 
 
-def test_a_batch_is_one_read_and_one_write(monkeypatch):
+def test_a_batch_is_one_read_for_its_events_one_for_its_lists_and_one_write(monkeypatch):
     calls = []
     with InProcess(cache_mb=0) as system:
         system.feed(received(0), received(0, BEN))
         for name in ("read", "save"):
             method = getattr(system.store, name)
             monkeypatch.setattr(
-                system.store, name, lambda *a, m=method: calls.append(len(a[0])) or m(*a)
+                system.store, name, lambda *a, m=method, **k: calls.append(len(a[0])) or m(*a, **k)
             )
         system.feed(*(received(n, user) for n in range(1, 4) for user in (ANA, BEN)))
-        assert calls == [2, 2]
+        assert calls == [2, 2, 2]
 
 
 @pytest.mark.parametrize("every_event", [False, True])
@@ -184,8 +184,8 @@ def test_poison_is_undone_alone(monkeypatch, every_event):
 def test_an_event_that_breaks_the_list_rather_than_the_mailbox_is_found(monkeypatch):
     original = Listing.records
 
-    def records(self, top=None):
-        result = original(self, top)
+    def records(self):
+        result = original(self)
         assert not any(b"Poison" in one for one in result)
         return result
 
@@ -213,7 +213,7 @@ def test_an_event_that_leaves_state_which_cannot_be_stored_is_found(monkeypatch)
 
 
 @pytest.mark.parametrize("every_event", [False, True])
-@pytest.mark.parametrize("page", ["head", "items0", "quality", "words"])
+@pytest.mark.parametrize("page", ["head", "open0", "quality", "words"])
 def test_damaged_state_holds_up_its_user_alone_until_a_forget(page, every_event):
     with InProcess(cache_mb=0, every_event=every_event) as system:
         system.feed(received(1))
