@@ -72,7 +72,7 @@ def latency(rig: Rig) -> None:
         idle = bench.run(_delays(bench, warming[-IDLE_EVENTS:], IDLE_SECONDS))
         show("After idling", idle, "ms", ".1f")
         trainer = bench.launch("trainer")
-        until(lambda: trainer.metric("inboxrank_trainings_total"))
+        moment(trainer, "assigned")
         began, used = time.monotonic(), cpu(trainer)
         _show(f"At {RATE} a second", [bench.run(_delays(bench, one, 1 / RATE)) for one in loads])
         share = (cpu(trainer) - used) / (time.monotonic() - began)

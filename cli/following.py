@@ -108,7 +108,7 @@ async def _name_of(store: "Store", connection: Connection, has_users: bool) -> s
     # Version 0.1 left no name in a Redis, and its ledgers know one by its URL.
     released = connection.redis and has_users
     name = key_of(f"{connection.redis} {connection.prefix}") if released else secrets.token_hex(8)
-    await store.set_note(STORE_NAME, name.encode())
+    await store.set_notes({STORE_NAME: name.encode()})
     return name
 
 

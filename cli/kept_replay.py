@@ -38,4 +38,4 @@ async def unplayed(
                 yield event
 
     yield new()
-    await store.set_note(NOTE, played.tobytes())
+    await store.set_notes({NOTE: played.tobytes()})

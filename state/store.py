@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 
 from msgspec import DecodeError
@@ -50,7 +50,7 @@ class Store(ABC):
         """A small fact that belongs to no mailbox."""
 
     @abstractmethod
-    async def set_note(self, name: str, value: bytes, seconds: int | None = None) -> None: ...
+    async def set_notes(self, notes: Mapping[str, bytes], seconds: int | None = None) -> None: ...
 
     @abstractmethod
     def alone(self) -> AbstractAsyncContextManager[None]:

@@ -44,4 +44,4 @@ class Revocations:
         if home and filed != self.times:
             home.keep_revocations(self.times)
         if noted != self.times:
-            await store.set_note(NOTE, msgspec.json.encode(self.times))
+            await store.set_notes({NOTE: msgspec.json.encode(self.times)})

@@ -4,7 +4,6 @@ from bisect import bisect_right, insort
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 
-from msgspec import Raw, msgpack
 from msgspec.structs import replace
 
 from ..mail.addresses import canonical
@@ -32,7 +31,6 @@ OWN_DAYS = 60
 
 Thread = list[Filed]
 """A conversation's messages, oldest first."""
-_undecoded = msgpack.Decoder(list[Raw]).decode
 
 
 class Conversations:
@@ -255,8 +253,11 @@ def keys(filed: Filed, people: People) -> set[int]:
     return {key_of(person), key_of(filed.address)}
 
 
-def _length(messages: list[Filed] | Raw) -> int:
-    return len(messages if isinstance(messages, list) else _undecoded(messages))
+def _length(row: list[Filed] | bytes) -> int:
+    """MessagePack starts an array with its length, which takes two more bytes from 16 up."""
+    if isinstance(row, list):
+        return len(row)
+    return row[0] - 0x90 if row[0] < 0xA0 else int.from_bytes(row[1:3])
 
 
 def _echo_of(filed: Filed) -> Filed:

@@ -133,7 +133,7 @@ class Items:
         return np.frombuffer(self._rows, ROW)
 
     def _columns(self) -> Columns:
-        return Columns(np.frombuffer(self.packed(), ROW))
+        return Columns(np.frombuffer(self.packed(), WHOLE))
 
     def _starts_with(self, contact: int) -> list[int]:
         places = (self._array()["contact"] == contact).nonzero()[0]
@@ -165,7 +165,7 @@ class Items:
             rows, end = self._array(), len(self._rows)
             for key in rows["key"][places].tolist():
                 self._pages.write(faces.page_of(key), b"")
-            self._rows = bytearray(rows.view(WHOLE)[~chosen].tobytes())
+            self._rows = bytearray(np.frombuffer(self._rows, WHOLE)[~chosen].tobytes())
             self._keys = bytearray(rows["key"][~chosen].tobytes())
             self._save(SIZE * int(places[0]), end)
 

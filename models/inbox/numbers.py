@@ -83,8 +83,10 @@ def pack(numbers: Numbers) -> bytes:
 class Columns:
     """`Numbers` of many items, with times in seconds. Each is unpacked at its first use."""
 
-    def __init__(self, rows: NDArray[np.void]) -> None:
-        self.rows = rows
+    def __init__(self, packed: NDArray[np.void]) -> None:
+        """`packed` is a contiguous array of `WHOLE`."""
+        self.packed = packed
+        self.rows = rows = np.frombuffer(packed, ROW)
         self.time: Floats = rows["time"].copy()
         self.label: Levels = rows["label"].copy()
         self.rule: Levels = rows["rule"].copy()
@@ -95,7 +97,7 @@ class Columns:
         return self.rows[name].astype(np.float64)
 
     def take(self, indexes: NDArray[np.intp]) -> "Columns":
-        return Columns(self.rows.view(WHOLE)[indexes].view(ROW))
+        return Columns(self.packed.take(indexes))
 
     def numbers(self, index: int) -> Numbers:
         return Numbers(*self.rows[index].item())

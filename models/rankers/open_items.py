@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..inbox import faces
-from ..inbox.numbers import MUTE, ROW, SNOOZED, STARRED, VIP, Bools, Columns, Floats
+from ..inbox.numbers import MUTE, SNOOZED, STARRED, VIP, WHOLE, Bools, Columns, Floats
 from ..settings import DAY, Settings
 from ..tables.rows import Activity, Head, Quality
 
@@ -36,7 +36,7 @@ class View(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.numbers) // ROW.itemsize
+        return len(self.numbers) // WHOLE.itemsize
 
 
 class Selection:
@@ -98,9 +98,9 @@ class OpenItems(Selection):
 
     def __init__(self, views: Sequence[View], settings: Settings) -> None:
         self.settings = settings
-        rows = np.frombuffer(b"".join([view.numbers for view in reversed(views)]), ROW)[::-1]
+        rows = np.frombuffer(b"".join([view.numbers for view in reversed(views)]), WHOLE)
         owner = np.arange(len(views)).repeat([view.size for view in views])
-        self._every = every = Selection(views, Columns(rows), owner)
+        self._every = every = Selection(views, Columns(rows[::-1].copy()), owner)
         of, clock = every.of, every.clock
         keep_days = settings.mosr_window_days if settings.ranker == "mosr" else settings.keep_days
         self._ends = of.expiry(settings, keep_days)

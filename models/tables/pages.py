@@ -37,6 +37,15 @@ class Damaged(Exception):
     """A stored page cannot be decoded."""
 
 
+class Rows(dict[int, Any]):
+    """A page whose rows are encoded one by one, so that only those in use need be decoded."""
+
+    def encode_rows(self) -> None:
+        for key, row in self.items():
+            if type(row) is not bytes:
+                self[key] = _encode(row)
+
+
 class Pages:
     """A page is decoded at its first use, and encoded again only if it was changed.
 
@@ -128,6 +137,8 @@ class Pages:
 def pack(value: Any) -> bytes:
     if not value:
         return b""
+    if isinstance(value, Rows):
+        value.encode_rows()
     data = _encode(value)
     return data if len(data) < WORTH_COMPRESSING else _zstandard.compress(data)
 

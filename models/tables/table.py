@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
-from msgspec import DecodeError, Raw, msgpack
+from msgspec import DecodeError, msgpack
 
-from .pages import Pages
+from .pages import Pages, Rows
 
 R = TypeVar("R")
 
 SPARED = 3
 """The rows last written to a page are never evicted, so that what follows them finds them."""
-_decode_page: Callable[[Any], dict[int, Any]] = msgpack.Decoder(dict[int, Raw]).decode
+_decode_rows = msgpack.Decoder(dict[int, bytes]).decode
+
+
+def _decode_page(data: bytes) -> Rows:
+    return Rows(_decode_rows(data))
 
 
 class Layout(Generic[R]):
@@ -32,22 +36,22 @@ class Layout(Generic[R]):
 
 
 class Table(Generic[R]):
-    """A row is decoded at its first use. One that is changed in place must be `put` again."""
+    """A row that is changed in place must be `put` again, before the next `Pages.changes`."""
 
     __slots__ = ("_layout", "_names", "_pages")
 
     def __init__(self, layout: Layout[R], pages: Pages) -> None:
         self._layout, self._names, self._pages = layout, layout.names, pages
 
-    def page(self, key: int) -> dict[int, R | Raw]:
+    def page(self, key: int) -> Rows:
         """The rows that share a page with this key, in the order of their last `put`."""
         name = self._names[key % len(self._names)]
-        return self._pages.decoded.get(name) or self._pages.get(name, _decode_page, dict)
+        return self._pages.decoded.get(name) or self._pages.get(name, _decode_page, Rows)
 
     def get(self, key: int) -> R | None:
         page = self.page(key)
         row = page.get(key)
-        return self._decoded(page, key, row) if isinstance(row, Raw) else row
+        return self._decoded(page, key, row) if type(row) is bytes else row
 
     def put(self, key: int, row: R) -> None:
         layout, page = self._layout, self.page(key)
@@ -69,7 +73,7 @@ class Table(Generic[R]):
         """The key's `page`, decoded."""
         page = self.page(key)
         return [
-            (key, self._decoded(page, key, row) if isinstance(row, Raw) else row)
+            (key, self._decoded(page, key, row) if type(row) is bytes else row)
             for key, row in page.items()
         ]
 
@@ -78,9 +82,9 @@ class Table(Generic[R]):
         for number in range(len(self._names)):
             yield from self.neighbours(number)
 
-    def _decoded(self, page: dict[int, R | Raw], key: int, raw: Raw) -> R:
+    def _decoded(self, page: Rows, key: int, data: bytes) -> R:
         try:
-            row = page[key] = self._layout.decode(raw)
+            row = page[key] = self._layout.decode(data)
         except DecodeError:
             raise self._pages.damaged() from None
         return row

@@ -1,7 +1,7 @@
 """Mailboxes in Redis. A user is one hash, with a field for each page."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from itertools import chain
 from typing import Any, Self
@@ -114,11 +114,14 @@ class RedisStore(Store):
         }
 
     async def note(self, name: str) -> bytes | None:
-        return (await self.client.run([("GET", f"{self.prefix}:note:{quote(name)}")]))[0]
+        return (await self.client.run([("GET", self._note(name))]))[0]
 
-    async def set_note(self, name: str, value: bytes, seconds: int | None = None) -> None:
+    async def set_notes(self, notes: Mapping[str, bytes], seconds: int | None = None) -> None:
         expiry = ("EX", seconds) if seconds else ()
-        await self.client.run([("SET", f"{self.prefix}:note:{quote(name)}", value, *expiry)])
+        await self.client.run([("SET", self._note(n), v, *expiry) for n, v in notes.items()])
+
+    def _note(self, name: str) -> str:
+        return f"{self.prefix}:note:{quote(name)}"
 
     def _saving(self, write: Write) -> Command:
         fields = write.read, write.mode, write.revision, CURRENT, write.header

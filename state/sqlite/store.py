@@ -3,7 +3,7 @@
 import fcntl
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
@@ -107,13 +107,12 @@ class SqliteStore(Store):
             query = "SELECT value FROM notes WHERE name = ? AND coalesce(expires > ?, TRUE)"
             return next((value for (value,) in db.execute(query, (name, time.time()))), None)
 
-    async def set_note(self, name: str, value: bytes, seconds: int | None = None) -> None:
+    async def set_notes(self, notes: Mapping[str, bytes], seconds: int | None = None) -> None:
         with self._transaction(writes=True) as db:
             db.execute("DELETE FROM notes WHERE expires < ?", (time.time(),))
-            db.execute(
-                "REPLACE INTO notes VALUES (?, ?, ?)",
-                (name, value, seconds and time.time() + seconds),
-            )
+            expires = seconds and time.time() + seconds
+            rows = [(name, value, expires) for name, value in notes.items()]
+            db.executemany("REPLACE INTO notes VALUES (?, ?, ?)", rows)
 
     def _user(self, user: str) -> tuple[bytes | None, bytes | None, bytes | None]:
         query = "SELECT revision, born, header FROM users WHERE user = ?"

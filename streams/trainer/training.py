@@ -16,6 +16,8 @@ from ..runtime.logs import blame
 
 log = logging.getLogger(__name__)
 
+WINDOWS_FOR_SHOW = 8
+"""A model that shapes no list is refreshed once in this many windows."""
 _MODEL_FEATURES = {
     feature.name
     for feature in FEATURES
@@ -28,6 +30,11 @@ def shapes_lists(box: Mailbox) -> bool:
     if box.history.activity.labels or box.settings.ranker != "adaptive":
         return True
     return not _MODEL_FEATURES.isdisjoint(box.prior.arrival.inputs)
+
+
+def wants_model(box: Mailbox) -> bool:
+    """Whether the window that has just closed is worth the trainer's time."""
+    return shapes_lists(box) or not box.head.model or box.windows % WINDOWS_FOR_SHOW == 0
 
 
 async def retrain(box: Mailbox) -> Model | None:

@@ -17,7 +17,7 @@ async def find_repeats(store: Store, records: list[Record]) -> None:
 async def note(store: Store, records: list[Record]) -> None:
     for record in _forgets(records):
         if not record.repeat and not await store.note(_name(record)):
-            await store.set_note(_name(record), _place(record), REMEMBERED_SECONDS)
+            await store.set_notes({_name(record): _place(record)}, REMEMBERED_SECONDS)
 
 
 def _forgets(records: list[Record]) -> list[Record]:

@@ -113,7 +113,8 @@ class GuardedAgent(Agent):
             watch.marker.end = offsets[-1] + 1
             if watch.marker.batch_deaths >= BATCH_DEATHS:  # the search is over
                 watch.marker.batch_deaths = 0
-            await self.retrying(partial(self._leave, partition))
+        if new:
+            await self.retrying(partial(self._leave, *new))
         await super().take(records)
 
     async def _take_alone(self, record: Record) -> None:
@@ -149,9 +150,13 @@ class GuardedAgent(Agent):
             await self._leave(partition)
             self._suspected = None
 
-    async def _leave(self, partition: int) -> None:
-        marker = msgspec.json.encode(self._watches[partition].marker)
-        await self.store.set_note(_name(partition), marker)
+    async def _leave(self, *partitions: int) -> None:
+        await self.store.set_notes(
+            {
+                _name(number): msgspec.json.encode(self._watches[number].marker)
+                for number in partitions
+            }
+        )
 
 
 def _name(partition: int) -> str:

@@ -11,7 +11,7 @@ from ...state.codec import Position
 from ...state.entry import Entry, Write
 from ...state.prefetch import Prefetch
 from ..kafka.records import Output, Record
-from ..trainer.training import shapes_lists, train_in_place
+from ..trainer.training import shapes_lists, train_in_place, wants_model
 
 Done = Mapping[int, Position]
 """How far each partition is saved and published."""
@@ -110,7 +110,7 @@ class UserBatch:
         if self.mode.verdicts and isinstance(event, Message) and event.type == "received":
             self.verdicts.append(Output(entry.user, box.verdict(event).model_dump_json().encode()))
         if box.windows != windows:
-            self.window_closed = True
+            self.window_closed |= self.mode.train_inline or wants_model(box)
             if self.mode.train_inline and shapes_lists(box):
                 await train_in_place(box)
 

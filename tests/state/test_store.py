@@ -118,8 +118,8 @@ def test_timers_come_due_move_and_are_cancelled(store, run):
 
 def test_notes_are_kept_and_replaced(store, opened, run):
     assert run(store.note("a {b} *")) is None
-    run(store.set_note("a {b} *", b"1"))
-    run(store.set_note("a {b} *", b"2", seconds=60))
+    run(store.set_notes({"a {b} *": b"1"}))
+    run(store.set_notes({"a {b} *": b"2"}, seconds=60))
     assert run(opened().note("a {b} *")) == b"2"
 
 
