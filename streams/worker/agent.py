@@ -21,8 +21,8 @@ from .progress import Progress, Spans, spans_of
 from .user_batch import Mode, UserBatch
 
 BATCH_EVENTS = 2_000
-BATCH_LOADS = 200
-"""Mailboxes read at once. They are held beside the cache, so this bounds memory."""
+BATCH_USERS = 200
+"""Their mailboxes and all of their scores are held beside the cache, so this bounds memory."""
 PAUSE_SECONDS = 1.0
 
 Work = dict[str, list[Record]]
@@ -56,21 +56,21 @@ class Agent:
         await self.retrying(partial(self._commit, [], list(users)))
 
     def _runs(self, records: list[Record]) -> Iterator[list[Record]]:
-        """Cut a batch where it would load too many users, and around forgets.
+        """Cut a batch where it would hold too many users, and around forgets.
 
         All that precedes a forget is thus checkpointed before the user is erased, so that no later
         reading of it can bring them back.
         """
         for _, alike in groupby(records, key=lambda record: isinstance(record.event, Forget)):
             run: list[Record] = []
-            to_load: set[str] = set()
+            users: set[str] = set()
             for record in alike:
                 run.append(record)
-                if record.event and record.event.user not in self.cache:
-                    to_load.add(record.event.user)
-                    if len(to_load) == BATCH_LOADS:
+                if record.event:
+                    users.add(record.event.user)
+                    if len(users) == BATCH_USERS:
                         yield run
-                        run, to_load = [], set()
+                        run, users = [], set()
             if run:
                 yield run
 

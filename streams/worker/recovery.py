@@ -9,7 +9,7 @@ from ...state.codec import Position
 from ...state.errors import ServiceError
 from ..kafka.reader import Reader
 from ..runtime import metrics
-from .agent import BATCH_EVENTS, BATCH_LOADS, Agent
+from .agent import BATCH_EVENTS, BATCH_USERS, Agent
 from .progress import Behind, Progress
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class Recovery:
         finally:
             agent.held = None
         while users:
-            await agent.republish(users.pop() for _ in range(min(len(users), BATCH_LOADS)))
+            await agent.republish(users.pop() for _ in range(min(len(users), BATCH_USERS)))
             self._progressed()
         await self._read(partition, end, first_run)
 

@@ -19,7 +19,7 @@ from inboxrank.models.tables.pages import pack
 from inboxrank.state import prefetch
 from inboxrank.state.sqlite.store import SqliteStore
 from inboxrank.streams.trainer.service import refresh
-from inboxrank.streams.worker.agent import BATCH_LOADS
+from inboxrank.streams.worker.agent import BATCH_USERS
 from inboxrank.streams.worker.one_by_one import DAMAGED
 
 from .faults import buggy_apply
@@ -155,7 +155,7 @@ def test_a_batch_of_many_users_keeps_its_order_and_loads_few_at_once(monkeypatch
     with InProcess(every_event=True, cache_mb=0) as system:
         system.feed(*(received(n, user) for n, user in enumerate(users)))
         assert [user for user, _ in system.records] == users
-        assert max(sizes) == BATCH_LOADS
+        assert max(sizes) == BATCH_USERS
 
 
 def test_a_batch_is_one_read_for_its_events_one_for_its_lists_and_one_write(monkeypatch):
