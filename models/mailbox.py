@@ -23,12 +23,11 @@ from .inbox.people import People, key_of
 from .inbox.rules import Rules
 from .learning import senders
 from .learning.context import Papers
-from .learning.history import History, diligence
+from .learning.history import History
 from .learning.learner import Learner
 from .learning.pep.model import Model
 from .learning.pep.serving import Models
-from .learning.prior import load
-from .learning.scorer import Scorer
+from .learning.scorer import Scorer, scorer_of
 from .mail.reading import message_key
 from .rankers import export, quality
 from .rankers.appraisal import Appraiser
@@ -65,7 +64,7 @@ class Mailbox:
     ) -> None:
         self.user, self.settings = user, settings
         self.pages = pages = pages or Pages()
-        scorer = scorer or Scorer(load(settings.prior))
+        scorer = scorer or scorer_of(settings.prior)
         self.prior = scorer.prior
         self._clock = Clock(pages, settings)
         self.head = head = self._clock.head
@@ -132,8 +131,7 @@ class Mailbox:
         history = self.history
         return View(
             self.user, self.head, history.activity, quality.QUALITY.get(self.pages),
-            self.items.packed(), self.pages.read, history.delay,
-            diligence(history.activity, self.clock), self.mosr.ranks,
+            self.items.packed(), self.pages.read_all, history.delay, self.mosr.ranks,
         )  # fmt: skip
 
     def listing(self, top: int | None = None) -> Listing:

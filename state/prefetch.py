@@ -60,7 +60,7 @@ class Prefetch:
             return None
         if self._named is None:
             self._named = CORE + [name for pair in self._events for name in _named_by(*pair)]
-        names = offers + pages.lacking(self._named)
+        names, self._named = offers + pages.lacking(self._named), []
         if HEAD.name in pages.stored and not self._settled:
             if pages.stored.get(items.PAGES[OPEN_PAGES - 1]):
                 names += pages.lacking(items.PAGES)
@@ -75,7 +75,7 @@ class Prefetch:
         """A page was needed that had not been read."""
         self._misses += 1
         self.whole |= self._misses > FEW_MISSES or page.startswith((LOG.name, PACKED.name))
-        self._named = [*(self._named or ()), page]
+        self._named = [page]
 
 
 def _named_by(event: Event, mail: Mail | None) -> list[str]:

@@ -4,6 +4,8 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from ..contract.events import Category, Kind, Need
 
@@ -40,7 +42,12 @@ CONTACT, EXCERPT, HEADLINE, REASONS = map(
 
 
 def page_of(key: int) -> str:
-    return f"item{key:x}"
+    return f"item{key:016x}"
+
+
+def pages_of(keys: NDArray[np.uint64]) -> list[str]:
+    digits = keys.astype(">u8").tobytes().hex(" ", 8)
+    return f" {digits}".replace(" ", " item").split() if digits else []
 
 
 def encode(face: Face) -> bytes:

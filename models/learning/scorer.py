@@ -8,7 +8,7 @@ import numpy as np
 from . import arrival, chasing
 from .context import Context
 from .feature import Feature, named
-from .prior import Floats, Net, Prior
+from .prior import Floats, Net, Prior, load
 
 WORTH_TELLING = 0.1
 WORDING_WEIGHT = 1.0
@@ -26,9 +26,8 @@ Scored = tuple[float, list[str]]
 class Scorer:
     def __init__(self, prior: Prior) -> None:
         self.prior = prior
-        self._arrival, self._chasing = _features(
-            tuple(prior.arrival.inputs), tuple(prior.follow_up.inputs)
-        )
+        self._arrival = named(arrival.FEATURES, prior.arrival.inputs)
+        self._chasing = named(chasing.FEATURES, prior.follow_up.inputs)
 
     def received(self, context: Context, wording: float) -> Scored:
         """Whether the user will answer. `wording` is what their own word counts say."""
@@ -52,6 +51,12 @@ class Scorer:
         return score, _reasons(self._chasing, context, values, pulls, True)
 
 
+@cache
+def scorer_of(path: str | None) -> Scorer:
+    """That of the prior in a file, or of the shipped one."""
+    return Scorer(load(path))
+
+
 def _run(net: Net, values: list[float]) -> tuple[float, Floats]:
     x, units, outputs = net.run(np.array(values, np.float64))
     return outputs.item(), net.pulls(x, units)
@@ -73,11 +78,6 @@ def _habit(context: Context) -> float:
 def _unusual(apart: float) -> float:
     """Log-odds for the part of a rate that lies beyond what the prior has seen."""
     return HABIT_WEIGHT * copysign(max(0.0, abs(apart) - USUAL_SPREAD), apart)
-
-
-@cache
-def _features(*stages: tuple[str, ...]) -> tuple[list[Feature[Context]], ...]:
-    return named(arrival.FEATURES, stages[0]), named(chasing.FEATURES, stages[1])
 
 
 def _reasons(

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..inbox.numbers import HAS_TEXT, PRIVATE, Floats
 from ..learning.feature import Feature, named
+from ..learning.history import diligence
 from ..learning.prior import Prior
 from ..settings import DAY
 from . import waiting
-from .open_items import Indexes, OpenItems, Selection
+from .open_items import Indexes, OpenItems, Selection, View
 from .ranker import Ranker, Reasons, Scores
 from .waiting import Waiting
 
@@ -101,9 +102,8 @@ def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats
     """
     of = items.of
     needs = items.total(of.need & ~of.follow_up)
-    diligence = np.array([view.diligence for view in items.views])
-    trust = ((diligence - SELDOM) / (MOSTLY - SELDOM)).clip(0, 1)
-    trust *= ((HOPELESS - needs) / (HOPELESS - MANAGEABLE)).clip(0, 1)
+    pairs = zip(items.views, needs.tolist(), strict=True)
+    trust = np.array([_trust(view, count) for view, count in pairs])
     has_text = of.has(HAS_TEXT)
     readable = 2 * items.total(has_text) > items.sizes
     counts = of.has(PRIVATE) & (has_text | readable.repeat(items.sizes))
@@ -116,7 +116,15 @@ def _with_what_is_owed(answer: Floats, items: OpenItems) -> tuple[Floats, Floats
     answer = answer * (1 - reliance * (has_text & ~of.need) * (1 - NOTHING_ASKED))
     near = np.maximum(0, 1 - abs(days_left - 0.5) / NEAR_DAYS)
     near *= reliance
-    return (1 - (1 - answer) * (1 - owed)).clip(1e-12, 1 - 1e-6), near
+    return np.minimum(np.maximum(1 - (1 - answer) * (1 - owed), 1e-12), 1 - 1e-6), near
+
+
+def _trust(view: View, needs: int) -> float:
+    """How far this user's unanswered requests are taken to be owed, from 0 to 1."""
+    if needs >= HOPELESS:
+        return 0.0
+    habit = (diligence(view.activity, view.head.clock) - SELDOM) / (MOSTLY - SELDOM)
+    return max(0.0, min(1.0, habit)) * min(1.0, (HOPELESS - needs) / (HOPELESS - MANAGEABLE))
 
 
 @cache

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import pairwise
 from math import inf
 
 import msgspec
 import numpy as np
 
-from ..inbox import faces
 from ..inbox.faces import CONTACT, EXCERPT, HEADLINE, REASONS, Face
 from ..inbox.numbers import SNOOZED, STARRED, VIP, Numbers
 from ..learning.prior import Prior
 from ..settings import RankerName, Settings
 from ..tables.pages import Damaged
 from .adaptive import Adaptive
-from .open_items import Indexes, OpenItems, View
+from .open_items import Indexes, OpenItems, Selection, View
 from .ranker import Mosr, Newest, Ranker, Svm
 
 RANKERS: dict[RankerName, type[Ranker]] = {
@@ -56,22 +54,13 @@ class Listing:
         return self.order[place < self._top]
 
     @cached_property
-    def pages(self) -> list[list[str]]:
-        """For each user, the pages that `records` will read."""
-        items, chosen = self.open, self._chosen
-        names = [*map(faces.page_of, items.of.rows["key"][chosen].tolist())]
-        bounds = items.owner[chosen].searchsorted(np.arange(len(items.views) + 1)).tolist()
-        return [names[start:end] for start, end in pairwise(bounds)]
+    def published(self) -> Selection:
+        return self.open.only(self._chosen)
 
     def records(self) -> list[bytes]:
-        """Each user's `Ranking`, as JSON."""
-        items, pages = self.open, self.pages
-        texts = [
-            text
-            for view, names in zip(items.views, pages, strict=True)
-            for text in map(view.read, names)
-        ]
-        lines, start = self.lines(self._chosen, texts), 0
+        """Each user's `Ranking`, as JSON. This reads the pages of what is `published`."""
+        items, published = self.open, self.published
+        lines, bounds = self.lines(published, self._chosen), published.bounds.tolist()
         replies, follow_ups = (
             items.total(items.of.need & (items.of.follow_up == kind)).tolist() for kind in (0, 1)
         )
@@ -86,9 +75,8 @@ class Listing:
                 "waiting": size,
                 "open": {"reply": replies[number], "follow_up": follow_ups[number]},
             }
-            listed = b",".join(lines[start : start + len(pages[number])])
+            listed = b",".join(lines[bounds[number] : bounds[number + 1]])
             records.append(b'%b,"items":[%b]}' % (_encode(heading)[:-1], listed))
-            start += len(pages[number])
         return records
 
     def deadlines(self) -> list[float | None]:
@@ -99,10 +87,9 @@ class Listing:
         ]
         return [time if time < inf else None for time in times]
 
-    def lines(self, chosen: Indexes, texts: list[bytes]) -> list[bytes]:
-        """The published form of some of the open items, given their stored faces."""
-        scores, items = self.scores, self.open.only(chosen)
-        of, pinned = items.of, self.open.pinned[chosen]
+    def lines(self, items: Selection, chosen: Indexes) -> list[bytes]:
+        """The published form of some items, which are at these places among the open ones."""
+        scores, of, pinned = self.scores, items.of, self.open.pinned[chosen]
         level = np.where(pinned & (of.has(STARRED) | (of.rule == VIP)), 5, scores.level[chosen])
         columns = (
             scores.probability[chosen],
@@ -115,7 +102,7 @@ class Listing:
         own_reasons, excerpts = self._ranker.tells_of_arrival, self._settings.excerpts
         lines: list[bytes] = []
         for text, lead, note, probability, level, pin, label, marked, overdue in zip(
-            texts,
+            items.texts(),
             *self._ranker.reasons(items, chosen),
             *(column.tolist() for column in columns),
             strict=True,

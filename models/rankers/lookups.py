@@ -94,9 +94,13 @@ class Lookups:
         rows = np.frombuffer(view.numbers, ROW)
         earlier = rows.compress((rows["newest"] != numbers.newest) & (rows["time"] <= numbers.time))
         head = replace(view.head, clock=numbers.time)
-        then = view._replace(head=head, numbers=earlier.tobytes() + pack(numbers))
-        listing = Listing([then], self._settings, self._prior)
-        (line,) = listing.lines(np.zeros(1, np.intp), [faces.encode(face)])
+        then = view._replace(
+            head=head,
+            numbers=earlier.tobytes() + pack(numbers),
+            read=lambda _: [faces.encode(face)],
+        )
+        listing, newest = Listing([then], self._settings, self._prior), np.zeros(1, np.intp)
+        (line,) = listing.lines(listing.open.only(newest), newest)
         return msgspec.json.decode(line)
 
 

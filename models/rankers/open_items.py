@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +28,9 @@ class View(NamedTuple):
     quality: Quality
     numbers: bytes
     """Those of the items, oldest first."""
-    read: Callable[[str], bytes]
-    """Gives the page of an item's face."""
+    read: Callable[[list[str]], list[bytes]]
+    """Gives the pages of items' faces."""
     delay: float
-    diligence: float
     mosr_ranks: Callable[[], dict[int, float]]
 
     @property
@@ -40,7 +39,7 @@ class View(NamedTuple):
 
 
 class Selection:
-    """Some items: user by user, and newest first."""
+    """Some items, user by user."""
 
     def __init__(self, views: Sequence[View], of: Columns, owner: Indexes) -> None:
         self.views, self.of, self.owner = views, of, owner
@@ -88,13 +87,23 @@ class Selection:
         at_bounds = _running(chosen)[self.bounds]
         return at_bounds[1:] - at_bounds[:-1]
 
+    @cached_property
+    def pages(self) -> list[list[str]]:
+        """For each user, the pages of these items' faces."""
+        names = faces.pages_of(self.of.rows["key"])
+        return [names[start:end] for start, end in pairwise(self.bounds.tolist())]
+
+    def texts(self) -> list[bytes]:
+        """The faces, as they are stored."""
+        pairs = zip(self.views, self.pages, strict=True)
+        return [*chain.from_iterable([view.read(names) for view, names in pairs])]
+
     def ids(self) -> list[str]:
-        pairs = zip(self.owner.tolist(), self.of.rows["key"].tolist(), strict=True)
-        return [faces.id_of(self.views[owner].read(faces.page_of(key))) for owner, key in pairs]
+        return [*map(faces.id_of, self.texts())]
 
 
 class OpenItems(Selection):
-    """Those that may be listed now."""
+    """Those that may be listed now, newest first."""
 
     def __init__(self, views: Sequence[View], settings: Settings) -> None:
         self.settings = settings
@@ -119,7 +128,7 @@ class OpenItems(Selection):
         every = self._every
         of, clock = every.of, every.clock
         unpinned = of.since + (self.settings.keep_days * DAY + 1)
-        days_left = np.ceil((of.due - clock) / DAY).clip(1, 4)
+        days_left = np.minimum(np.maximum(np.ceil((of.due - clock) / DAY), 1), 4)
         moments = np.array([of.shown_at, self._ends + 1, unpinned, of.due - (days_left - 1) * DAY])
         np.putmask(moments, (moments <= clock) | (of.rule == MUTE), np.inf)
         soonest = np.minimum.reduceat(np.append(moments.min(0), np.inf), every.bounds[:-1])

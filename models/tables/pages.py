@@ -9,7 +9,8 @@ from zstandard import ZstdCompressor, ZstdDecompressor, ZstdError
 
 T = TypeVar("T")
 
-WORTH_COMPRESSING = 600
+ROWS_WORTH_COMPRESSING, WORTH_COMPRESSING = 600, 2_000
+"""In bytes. A user has hundreds of pages of rows, and few others, which most events rewrite."""
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 """No MessagePack map, array or byte string starts like this."""
 _encode = msgpack.Encoder().encode
@@ -110,6 +111,10 @@ class Pages:
                 raise Missing(name)
         return data or b""
 
+    def read_all(self, names: Iterable[str]) -> list[bytes]:
+        written, stored = self._written, self.stored
+        return [(name not in written and stored.get(name)) or self.read(name) for name in names]
+
     def write(self, name: str, data: bytes) -> None:
         """Nothing deletes it."""
         self._written[name] = data
@@ -137,10 +142,12 @@ class Pages:
 def pack(value: Any) -> bytes:
     if not value:
         return b""
+    least = WORTH_COMPRESSING
     if isinstance(value, Rows):
         value.encode_rows()
+        least = ROWS_WORTH_COMPRESSING
     data = _encode(value)
-    return data if len(data) < WORTH_COMPRESSING else _zstandard.compress(data)
+    return data if len(data) < least else _zstandard.compress(data)
 
 
 def unpack(data: bytes) -> bytes:

@@ -46,7 +46,7 @@ class Lists:
         wanted = {
             batch: lacking
             for users, listing in scored
-            for batch, names in zip(users, listing.pages, strict=True)
+            for batch, names in zip(users, listing.published.pages, strict=True)
             if (lacking := batch.entry.pages.lacking(names))
         }
         requests = [(batch.entry.user, names) for batch, names in wanted.items()]
