@@ -67,13 +67,17 @@ class Conversations:
         A crowded subject goes on apart for each other party, and then for each message. A reply
         finds its way by its headers, or else by its party.
         """
-        for part in (filed.address, filed.id):
-            if filed.role or not self.is_crowded(subject):
-                break
-            own_place, follows = apart(subject, part), filed.says_re or filed.parent
-            if follows and (self.find(filed.parent, subject) or not self.under(own_place)):
-                break
-            subject = own_place
+        if filed.role:
+            return subject
+        if filed.parent and (found := self.find(filed.parent)):
+            place, parent = found
+            if place == subject or place in _places_apart(subject, parent):
+                return place
+        if self.is_crowded(subject):
+            of_party, alone = _places_apart(subject, filed)
+            if not (filed.says_re or filed.parent):
+                return alone if self.is_crowded(of_party) else of_party
+            return of_party if self.under(of_party) else subject
         return subject
 
     def file(self, subject: int, filed: Filed) -> list[tuple[int, Thread]]:
@@ -240,6 +244,10 @@ class Conversations:
 
 def apart(subject: int, part: str) -> int:
     return topic_key(f"{subject} {canonical(part)}")
+
+
+def _places_apart(subject: int, filed: Filed) -> tuple[int, int]:
+    return apart(subject, filed.address), apart(subject, str(filed.key))
 
 
 def thread_key(message: int) -> int:

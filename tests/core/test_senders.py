@@ -87,6 +87,7 @@ def test_a_flood_displaces_only_itself(inbox, monkeypatch, sender, subject):
     monkeypatch.setattr(items, "MAX_OPEN", 40)
     monkeypatch.setattr(edges, "MAX_NODES", 50)
     monkeypatch.setattr(CONTACTS, "rows_in_page", 4)
+    monkeypatch.setattr(CONTACTS, "most", 4)
     wanted = [inbox.receive(one, body=NEWS) for one in (DANA, DANA, RAJ, "jo@home.example")]
     inbox.wait(days=1)
     for number in range(400):

@@ -3,15 +3,19 @@
 import resource
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from inboxrank.models.inbox import faces
 from inboxrank.models.inbox.clock import HEAD
+from inboxrank.models.inbox.numbers import item_key
 from inboxrank.models.learning.pep import training
 from inboxrank.models.learning.pep.model import Model
 from inboxrank.models.mail.decoding import decode
+from inboxrank.models.mail.reading import message_key
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.rankers.listing import Listing
 from inboxrank.models.settings import Settings
@@ -20,6 +24,7 @@ from inboxrank.state import prefetch
 from inboxrank.state.sqlite.store import SqliteStore
 from inboxrank.streams.trainer.service import refresh
 from inboxrank.streams.worker.agent import BATCH_USERS
+from inboxrank.streams.worker.lists import Lists
 from inboxrank.streams.worker.one_by_one import DAMAGED
 
 from .faults import buggy_apply
@@ -38,6 +43,7 @@ from .mail import (
 from .systems import InProcess
 
 DAY = 24 * 60
+FIRST_FACE = faces.page_of(item_key(message_key("<1@x>"), False))
 
 
 def in_batches(system, events, cuts):
@@ -149,13 +155,74 @@ def test_every_event_gives_one_record_for_each_input_in_order():
         assert system.users() == [ANA, BEN]
 
 
-def test_a_batch_of_many_users_keeps_its_order_and_loads_few_at_once(monkeypatch):
-    users, sizes, read = [f"{n % 250}@corp.example" for n in range(500)], [], SqliteStore.read
-    monkeypatch.setattr(SqliteStore, "read", lambda *a: sizes.append(len(a[1])) or read(*a))
-    with InProcess(every_event=True, cache_mb=0) as system:
+@pytest.mark.parametrize("cache_mb", [0, 300])
+def test_a_batch_of_many_users_keeps_its_order_and_holds_few_at_once(monkeypatch, cache_mb):
+    users, sizes, save = [f"{n % 250}@corp.example" for n in range(750)], [], SqliteStore.save
+    monkeypatch.setattr(SqliteStore, "save", lambda *a: sizes.append(len(a[1])) or save(*a))
+    with InProcess(every_event=True, cache_mb=cache_mb) as system:
         system.feed(*(received(n, user) for n, user in enumerate(users)))
         assert [user for user, _ in system.records] == users
         assert max(sizes) == BATCH_USERS
+
+
+def test_a_list_reads_the_text_of_its_own_items_alone(monkeypatch):
+    names, read = [], SqliteStore._read
+    with InProcess(settings=Settings(top=5), cache_mb=0) as system:
+        system.feed(*map(received, range(300)))
+        monkeypatch.setattr(SqliteStore, "_read", lambda *a: names.extend(a[2]) or read(*a))
+        system.feed(received(300))
+        listed_before = ids(system.lists()[ANA]) - {"<300@x>"}
+    expected = [faces.page_of(item_key(message_key(id_), False)) for id_ in listed_before]
+    assert sorted(name for name in names if name.startswith("item")) == sorted(expected)
+
+
+def test_a_user_who_is_changed_before_their_list_is_read_is_done_again(monkeypatch, caplog):
+    fetch, events = Lists._fetch, [received(n, user) for n in range(4) for user in (ANA, BEN)]
+
+    async def overtaken(self, scored):
+        monkeypatch.setattr(Lists, "_fetch", fetch)
+        entry = await system.store.entry(ANA, Settings())
+        entry.box.apply(decode(done), time.time())
+        assert await system.store.save([entry.stage(changed=True)]) == [True]
+        await fetch(self, scored)
+
+    done = event("action", minute=2, id="<1@x>", action="done")
+    with InProcess(cache_mb=0) as system:
+        system.feed(*events[:6])
+        monkeypatch.setattr(Lists, "_fetch", overtaken)
+        system.feed(*events[6:])
+        assert_as_a_clean_run(system, [*events[:6], done, *events[6:]])
+    assert not caplog.records
+
+
+def test_a_cached_user_holds_no_name_of_an_item_that_has_gone():
+    with InProcess() as system:
+        for number in range(30):
+            system.feed(received(number))
+            system.feed(event("action", minute=number, id=f"<{number}@x>", action="done"))
+        (entry,) = system.service._agent.cache
+        assert not [name for name in entry.pages.stored if name.startswith("item")]
+        assert entry.pages.size == sum(map(len, entry.pages.stored.values()))
+
+
+@pytest.mark.parametrize("rates_mail", [False, True])
+def test_a_model_that_shapes_no_list_is_seldom_asked_for(rates_mail):
+    class Trainers:
+        async def inject(self, events):
+            held.extend(one for one, _ in events)
+
+    held, asked = [], 0
+    with InProcess() as system:
+        system.feed(*(labelled(ANA) if rates_mail else [received(0)]))
+        to_train = system.service._publisher.to_train
+        for week in range(1, 18):
+            to_train.clear()
+            system.feed(received(100 + week, minute=week * 7 * DAY))
+            if to_train:
+                asked += 1
+                system.run(refresh(ANA, Settings(), system.store, Trainers()))
+                system.feed(held.pop())
+    assert asked == (17 if rates_mail else 3)
 
 
 def test_a_batch_is_one_read_for_its_events_one_for_its_lists_and_one_write(monkeypatch):
@@ -213,7 +280,7 @@ def test_an_event_that_leaves_state_which_cannot_be_stored_is_found(monkeypatch)
 
 
 @pytest.mark.parametrize("every_event", [False, True])
-@pytest.mark.parametrize("page", ["head", "open0", "quality", "words"])
+@pytest.mark.parametrize("page", ["head", "open0", "quality", "words", FIRST_FACE])
 def test_damaged_state_holds_up_its_user_alone_until_a_forget(page, every_event):
     with InProcess(cache_mb=0, every_event=every_event) as system:
         system.feed(received(1))
