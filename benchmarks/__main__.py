@@ -38,7 +38,7 @@ FURTHER: dict[str, Callable[[Rig], None]] = {
     "start": commands.start,
     "client": commands.client,
 }
-MODULES = ("mail", "training", "web")
+MODULES = ("mail", "training", "web", "page")
 
 
 def main() -> None:

@@ -30,6 +30,9 @@ from tests.sources.letters import ANA, letter, mbox
 INBOXRANK = str(Path(sys.executable).with_name("inboxrank"))
 ROUNDS = 3
 DELIVERIES = 20
+LARGE = 100_000
+MINUTES_APART = 1
+"""So that the largest mailbox is within the 90 days that the bridge loads."""
 PADDING = "An ordinary line of quoted text, to give a message a usual size.\n" * 40
 ATTACHMENT = ("QUJD" * 19 + "\n") * 13_000
 STANDARD_LIBRARY = """
@@ -67,14 +70,14 @@ def compare(name: str, path: Path, *baseline: object) -> None:
 
 
 def invented(count: int, attachment_every: int = 0) -> Iterator[bytes]:
-    """One mailbox, a message every two minutes until now."""
+    """One mailbox, a message every minute until now."""
     events = (event for event in company(users=600, days=365) if isinstance(event, Message))
-    start = datetime.now(UTC) - timedelta(minutes=2 * count)
+    start = datetime.now(UTC) - timedelta(minutes=MINUTES_APART * count)
     for number, event in enumerate(islice(events, count)):
         text = (
             f"Delivered-To: {ANA}\nMessage-ID: <{number}@corp.example>\nTo: {ANA}\n"
             f"From: {event.from_name} <{event.sender}>\nSubject: {event.subject}\n"
-            f"Date: {format_datetime(start + timedelta(minutes=2 * number))}\n"
+            f"Date: {format_datetime(start + timedelta(minutes=MINUTES_APART * number))}\n"
             f"Content-Type: multipart/mixed; boundary=part\n\n--part\n\n{event.body}{PADDING}"
         )
         if attachment_every and number % attachment_every == 0:
@@ -108,12 +111,22 @@ def seconds_to_page(command: list[object]) -> float:
             process.kill()
 
 
+def _deliver(server: Dovecot, count: int) -> None:
+    """Straight into the Maildir, which takes a fraction of the time that appending does."""
+    with server.client(ANA) as client:
+        client.select_folder("INBOX")
+    folder, now = server.folder / "mail" / ANA / "Maildir" / "cur", time.time()
+    for number, raw in enumerate(invented(count, 100 if count < LARGE else 0)):
+        arrived = now - MINUTES_APART * 60 * (count - number)
+        path = folder / f"{arrived:.0f}.{number}.bench:2,"
+        path.write_bytes(raw)
+        os.utime(path, (arrived, arrived))
+
+
 def imap(folder: Path, count: int) -> None:
     with Dovecot(folder) as server, server.client(ANA) as client:
-        start = datetime.now(UTC) - timedelta(minutes=2 * count)
-        for number, raw in enumerate(invented(count, 100)):
-            client.append("INBOX", raw, msg_time=start + timedelta(minutes=2 * number))
-        command = [INBOXRANK, "imap", "--user", ANA, "--host", HOST, "--ranker", "newest"]
+        _deliver(server, count)
+        command = [INBOXRANK, "imap", "--user", ANA, "--host", HOST]
         command += ["--port", server.port("tls"), "--ca-file", server.ca_file]
         command += ["--state-dir", folder / "bridge"]
         os.environ[PASSWORD_VARIABLE] = PASSWORD
@@ -123,6 +136,7 @@ def imap(folder: Path, count: int) -> None:
         first, again = seconds_to_page(web), seconds_to_page(web)
         print(f"imap --web, to the list: first start {first:.2f} s, restart {again:.2f} s")
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+        command += ["--ranker", "newest"]  # so that each delivery is printed
         with subprocess.Popen(list(map(str, command)), **pipes) as bridge:
             try:
                 next(bridge.stdout)
@@ -148,7 +162,7 @@ def main() -> None:
         mbox_files(Path(folder))
     if advice := missing("dovecot"):
         raise SystemExit(advice)
-    for count in (100, 5_000):
+    for count in (100, 5_000, LARGE):
         with tempfile.TemporaryDirectory() as folder:
             imap(Path(folder), count)
 

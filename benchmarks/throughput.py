@@ -19,14 +19,15 @@ def backlog(rig: Rig) -> None:
 
 
 def many_users(rig: Rig) -> None:
-    """The users take turns in one partition, so a batch has each once and the cache has few."""
+    """The users take turns in one partition, so a batch has each once."""
     records = [one for turn in range(TURNS) for one in rig.crowd.turn(rig.users, turn)]
-    rates = _against(rig, records, "echo", rig.users)
-    cores = [PEAK / rate for rate in rates]
+    _against(rig, records, "echo", rig.users)
+    print("  With no cache, as among a million:")
+    cores = [PEAK / rate for rate in _against(rig, records, "echo", rig.users, "--cache-mb=0")]
     show(f"Cores for {PEAK:,} events a second", cores, form=".1f")
 
 
-def _against(rig: Rig, records: list[Keyed], kind: str, users: int = 0) -> list[float]:
+def _against(rig: Rig, records: list[Keyed], kind: str, users: int = 0, *flags: str) -> list[float]:
     """Gives the worker's events for each CPU second."""
     count, results = len(records), defaultdict(list)
     for _ in rig.runs:
@@ -39,7 +40,7 @@ def _against(rig: Rig, records: list[Keyed], kind: str, users: int = 0) -> list[
             results["baseline"].append(count / (moment(baseline, "finished") - began))
             results["baseline cpu"].append(count / (cpu(baseline) - used))
             baseline.kill()
-            worker = bench.launch("worker", "--no-ticks")
+            worker = bench.launch("worker", "--no-ticks", *flags)
             began, used = moment(worker, "assigned"), cpu(worker)
             results["worker"].append(count / (bench.finish() - began))
             results["worker cpu"].append(count / (cpu(worker) - used))
