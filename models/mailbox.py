@@ -193,7 +193,7 @@ class Mailbox:
                 if filed.cues:
                     filed.score = None
                     filed.category = senders.category_of(filed, thread, self.history, self.people)
-            self._settle(subject, thread)
+            self._settle(subject, thread, afresh=True)
 
     def _is_new(self, event: Event, time: float) -> bool:
         return time >= self.head.horizon and repeats.remember(self.pages, repeats.identity(event))
@@ -344,11 +344,13 @@ class Mailbox:
         for subject in dict.fromkeys(subject for subject, _ in changed):
             self.conversations.trim(subject)
 
-    def _settle(self, subject: int, thread: Thread, new: Draft | None = None) -> None:
+    def _settle(
+        self, subject: int, thread: Thread, new: Draft | None = None, afresh: bool = False
+    ) -> None:
         """File, learn and list: what a conversation now owes, teaches and shows."""
         account = account_of(thread, self.people, self.settings)
         revised = self._learner.review(thread, account)
-        self._upkeep.update(subject, thread, account, new)
+        self._upkeep.update(subject, thread, account, new, afresh)
         self.conversations.save(subject)
         if revised:
             self._clock.took_lesson()
@@ -375,4 +377,4 @@ class Mailbox:
         self.models.retire_before(version)
         self._clock.took_model(version)
         if self.history.activity.labels or self.settings.uses_papers:
-            self.review()
+            self._upkeep.apply_model()

@@ -16,7 +16,7 @@ from ..models.inbox.people import NAMES, OWNER, key_of, name_key
 from ..models.inbox.rules import RULES
 from ..models.learning import wording
 from ..models.learning.history import ACTIVITY, CONTACTS, GROUPS, domain_key
-from ..models.learning.learner import EXAMPLES
+from ..models.learning.learner import EXAMPLES, example_key
 from ..models.learning.pep.serving import model_page
 from ..models.mail.addresses import canonical
 from ..models.mail.reading import message_key
@@ -45,6 +45,7 @@ class Prefetch:
         self._events, self._misses = events, 0
         self._named: list[str] | None = None
         self._offers = [model_page(e.version) for e, _ in events if isinstance(e, Trained)]
+        self._adopts = bool(self._offers)
         self._settled = False
         """The pages that were read lead on to no others."""
 
@@ -65,6 +66,8 @@ class Prefetch:
             if pages.stored.get(items.PAGES[OPEN_PAGES - 1]):
                 names += pages.lacking(items.PAGES)
             with suppress(Missing, Damaged):
+                if self._adopts and entry.box.history.activity.labels:
+                    return None
                 for event, mail in self._events:
                     for more in _named_by_rows(event, mail, entry.box):
                         names += pages.lacking(more)
@@ -85,7 +88,7 @@ def _named_by(event: Event, mail: Mail | None) -> list[str]:
     names = [repeats.page_of(repeats.identity(event))]
     if isinstance(event, Action | Label):
         key = message_key(event.id)
-        names += [KNOWN.page_of(key), EXAMPLES.page_of(key), *wording.PAGES]
+        names += [KNOWN.page_of(key), _example_page(key), *wording.PAGES]
     if mail is None:
         return names
     reading, own = mail.reading, event.type == "sent"
@@ -100,7 +103,7 @@ def _named_by(event: Event, mail: Mail | None) -> list[str]:
     if not own or reading.says_re:
         names += [*wording.PAGES, GROUPS.page_of(filing.list_key(reading))]
     if not own or reading.ancestors:
-        names.append(EXAMPLES.page_of(reading.ancestors[0] if own else reading.key))
+        names.append(_example_page(reading.ancestors[0] if own else reading.key))
     if not own and reading.name:
         names.append(NAMES.page_of(name_key(reading.name)))
     if reading.calendar or mail.meaning.category == "notice":
@@ -110,7 +113,7 @@ def _named_by(event: Event, mail: Mail | None) -> list[str]:
 
 def _named_by_rows(event: Event, mail: Mail | None, box: Mailbox) -> Iterator[Sequence[str]]:
     """Those that the pages already read lead on to. It ends by raising at one that is not."""
-    if box.history.activity.labels:
+    if isinstance(event, Label) or (mail and box.history.activity.labels):
         yield [model_page(box.head.model)]
     conversations, key, subjects = box.conversations, 0, []
     if isinstance(event, Action | Label):
@@ -144,7 +147,12 @@ def _named_by_rows(event: Event, mail: Mail | None, box: Mailbox) -> Iterator[Se
 def _taught_by(filed: Filed, revised: bool) -> list[str]:
     """What a message's item is made from, and what changes if its outcome is `revised`."""
     names = [CONTACTS.page_of(key_of(canonical(filed.address)))]
-    if revised and not filed.own:
+    if revised:
         groups = domain_key(filed.via or filed.address), filed.group
-        names += [EXAMPLES.page_of(filed.key), *wording.PAGES, *map(GROUPS.page_of, groups)]
+        names += map(GROUPS.page_of, groups[: 1 if filed.own else 2])
+        names += () if filed.own else (_example_page(filed.key), *wording.PAGES)
     return names
+
+
+def _example_page(message: int) -> str:
+    return EXAMPLES.page_of(example_key(message))

@@ -67,12 +67,12 @@ def likeness(earlier: Filed, later: Filed) -> float:
         return float(same and earlier.role == "request")
     if earlier.request < LIKELY:
         return 0.0
-    shared, subjects = len({*one.words} & {*other.words}), _overlap(one.words, other.words)
-    whole = _overlap(one.words + one.text, other.words + other.text)
     if one.identifiers and other.identifiers:
         # An account's number is in all of its mail, so the first that each names must be shared.
         same = one.identifiers[0] in other.identifiers and other.identifiers[0] in one.identifiers
-        return (2 + subjects) * same
+        return 2 + _overlap(one.words, other.words) if same else 0.0
+    shared, subjects = len({*one.words} & {*other.words}), _overlap(one.words, other.words)
+    whole = _overlap(one.words + one.text, other.words + other.text)
     if one.words == other.words:
         return (1 + whole) * (_overlap(one.text, other.text) > 0.3 or not other.text)
     if shared >= 2 and subjects >= 0.4 and not _from_one_template(one.words, other.words):

@@ -36,7 +36,7 @@ PAGES = tuple(f"open{number}" for number in range(2 * MAX_OPEN // IN_PAGE + 3))
 SIZE = LAYOUT.size
 PAGE_BYTES = IN_PAGE * SIZE
 _KEY = 8
-_TIME, _OF_CONTACT = struct.Struct("<8xd"), struct.Struct("<eB")
+_TIME, _STAMP, _OF_CONTACT = map(struct.Struct, ("<8xd", "<16xI", "<eB"))
 
 
 class Items:
@@ -64,6 +64,10 @@ class Items:
 
     def packed(self) -> bytes:
         return bytes(self._rows)
+
+    def stamp(self, key: int) -> int | None:
+        start = self._start_of(key)
+        return None if start is None else _STAMP.unpack_from(self._rows, start)[0]
 
     def face(self, key: int) -> Face | None:
         if key not in self:

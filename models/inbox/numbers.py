@@ -13,8 +13,8 @@ from ..settings import DAY, Settings
 MINUTE = 60
 PAST_DEADLINE = 30 * DAY
 VIP, MUTE = 1, -1
-NEED, HAS_TEXT, PRIVATE, STARRED, SNOOZED = 1, 2, 4, 8, 16
-"""`flags`. A private message came to the user, and not to everybody on a list."""
+NEED, HAS_TEXT, PRIVATE, STARRED, SNOOZED, OWN = 1, 2, 4, 8, 16, 32
+"""`flags`. `OWN` is for an item that the user's own message holds."""
 KNOWN, WROTE_SINCE, HEARD_SINCE = 1, 2, 4
 """`touch`: the user has written to the contact, or has since the item, or they have since."""
 
@@ -28,6 +28,8 @@ class Numbers(Struct, gc=False):
     """See `item_key`."""
     time: float = 0.0
     """Of its newest message."""
+    stamp: int = 0
+    """Its obligation's, when it was worked out."""
     contact: int = 0
     subject: int = 0
     newest: int = 0
@@ -58,7 +60,7 @@ class Numbers(Struct, gc=False):
         return bool(self.key & 1)
 
 
-_CODES = "QdQIIiIIfeeBBbbbbeB"
+_CODES = "QdIQIIiIIfeeBBbbbbeB"
 LAYOUT = struct.Struct(f"<{_CODES}")
 ROW = np.dtype([(n, f"<{c}") for n, c in zip(Numbers.__struct_fields__, _CODES, strict=True)])
 WHOLE = np.dtype((np.void, ROW.itemsize))

@@ -7,17 +7,22 @@ an undo and a restored item need no rules of their own.
 from dataclasses import dataclass, field
 from datetime import date
 
+from msgspec import msgpack
+from xxhash import xxh32_intdigest
+
 from ..contract.events import Kind, Need
 from ..settings import DAY, Settings
 from ..tables.rows import FORGED, LIKELY, POSSIBLE, Filed, Mark
 from .conversations import Thread, keys
 from .errands import source_of
 from .marks import CLOSING, FILING, RATING, in_force
+from .numbers import item_key
 from .people import People
 
 UNASKED_PROMISE = 70
 UNCLEAR = 35
 EPOCH = date(1970, 1, 1).toordinal()
+_encode = msgpack.Encoder().encode
 
 
 @dataclass(slots=True)
@@ -40,11 +45,25 @@ class Obligation:
     """For a follow-up, all who may give the answer."""
 
     @property
+    def key(self) -> int:
+        return item_key(self.holder.key, self.kind == "follow_up")
+
+    @property
     def newest(self) -> Filed:
         return self.members[-1]
 
     def holds(self, filed: Filed | None) -> bool:
         return any(member is filed for member in self.members)
+
+    def stamp(self, private: bool) -> int:
+        """A short hash of all that its item takes from the conversation."""
+        holder, newest = self.holder, self.newest
+        facts = (
+            holder.time, holder.thread, holder.category, newest.key, newest.time, len(self.members),
+            self.address, self.need, self.chance, self.due, self.label, self.starred, self.snooze,
+            private,
+        )  # fmt: skip
+        return xxh32_intdigest(_encode(facts))
 
     def has_lapsed(self, now: float, settings: Settings, vip: bool = False) -> bool:
         """Whether it is plainly too old to list. `items.expiry` says exactly when an item goes."""
@@ -59,7 +78,10 @@ class Obligation:
 class Account:
     """How a conversation stands."""
 
-    open: dict[tuple[Kind, str], Obligation] = field(default_factory=dict)
+    owed: dict[str, Obligation] = field(default_factory=dict)
+    """What is open of the kind `reply`, by party."""
+    awaited: dict[str, Obligation] = field(default_factory=dict)
+    """The same of the kind `follow_up`."""
     closed: list[Obligation] = field(default_factory=list)
     """By an action of the user's."""
     answered: dict[int, float] = field(default_factory=dict)
@@ -67,6 +89,12 @@ class Account:
     settled: set[int] = field(default_factory=set)
     """Received messages that were dealt with in another way."""
     chased: set[int] = field(default_factory=set)
+    private: bool = True
+    """It came to the user, and not to everybody on a list."""
+
+    @property
+    def open(self) -> list[Obligation]:
+        return [*self.owed.values(), *self.awaited.values()]
 
 
 def account_of(thread: Thread, people: People, settings: Settings) -> Account:
@@ -85,7 +113,8 @@ class _Reckoning:
     def __init__(self, people: People, settings: Settings) -> None:
         self._people, self._settings = people, settings
         self.account = Account()
-        self._open = self.account.open
+        self._owed, self._awaited = self.account.owed, self.account.awaited
+        self._took_part = False
         self.earlier: dict[int, Filed] = {}
         self._label = 0
 
@@ -97,9 +126,16 @@ class _Reckoning:
         else:
             self._received(filed)
         self.earlier[filed.key] = filed
+        self._took_part |= filed.own
+        if filed.discussion or (filed.listed and not (filed.in_to or filed.in_cc)):
+            self.account.private = False
 
     def mark(self, mark: Mark, filed: Filed) -> None:
-        for place, one in list(self._open.items()):
+        # Somebody else's mail can be in no other `reply` item than their own.
+        parties = list(self._owed) if filed.own or filed.role else [self._party(filed)]
+        places = [(self._owed, party) for party in parties if party in self._owed]
+        for side, party in places + [(self._awaited, party) for party in self._awaited]:
+            one = side[party]
             if not one.holds(filed) or (mark.kind or one.kind) != one.kind:
                 continue
             if mark.name in FILING and one.need == "promise" and not mark.kind:
@@ -108,7 +144,7 @@ class _Reckoning:
                 # Filing an earlier message says nothing of one that came after it.
                 if filed is one.holder or filed is one.newest or mark.name == "spam":
                     one.closed_by = mark
-                    self.account.closed.append(self._open.pop(place))
+                    self.account.closed.append(side.pop(party))
             elif mark.name == "snoozed":
                 one.snooze = mark if mark.value > mark.time else None
             elif mark.name in RATING:
@@ -121,34 +157,34 @@ class _Reckoning:
     def _received(self, filed: Filed) -> None:
         party = self._party(filed)
         personal = filed.category in ("person", "cold") and not filed.generated
-        if self._open and personal and (not filed.via or filed.discussion):
+        if (self._owed or self._awaited) and personal and (not filed.via or filed.discussion):
             self._hear(filed, party)
             self._answer_for_the_group(filed, party)
-        if (mine := self._open.get(("reply", party))) and _shows_kept(filed, mine):
-            self._settle("reply", party)
-        if filed.withdraws and (mine := self._open.get(("reply", party))) and mine.need:
-            self._settle("reply", party)
+        if (mine := self._owed.get(party)) and _shows_kept(filed, mine):
+            self._settle(party)
+        if filed.withdraws and (mine := self._owed.get(party)) and mine.need:
+            self._settle(party)
         if not filed.id or party == self._people.me:
             return
         self._add("reply", party, filed, filed.need, request_of(filed), filed.due)
-        promised = filed.promise >= (LIKELY if self._took_part() else UNASKED_PROMISE)
+        promised = filed.promise >= (LIKELY if self._took_part else UNASKED_PROMISE)
         to_user = (filed.in_to and filed.to_count <= 2 and not filed.discussion) or filed.certain
         if promised and to_user and filed.category == "person":
             self._await_promise(filed, party)
 
     def _hear(self, filed: Filed, party: str) -> None:
         """What the user waited for may have come, or have been promised."""
-        for (kind, other), wait in list(self._open.items()):
-            if kind == "reply" or not self._may_answer(filed, party, other, wait):
+        for other, wait in list(self._awaited.items()):
+            if not self._may_answer(filed, party, other, wait):
                 continue
             if wait.need and _changes_the_subject(filed):
                 continue
             if filed.promise >= LIKELY and filed.id:
-                self._open["follow_up", party] = self._open.pop((kind, other))
+                self._awaited[party] = self._awaited.pop(other)
                 wait.address = filed.address
                 self._await_promise(filed, party)
             elif not _leaves_open(filed, wait):
-                del self._open[kind, other]
+                del self._awaited[other]
 
     def _may_answer(self, filed: Filed, party: str, asked: str, wait: Obligation) -> bool:
         people = self._people
@@ -170,9 +206,9 @@ class _Reckoning:
         if not (filed.delivers or filed.promise >= LIKELY) or filed.request >= LIKELY:
             return
         author, written = keys(filed, self._people), {*filed.to, *filed.cc}
-        for (kind, other), one in list(self._open.items()):
+        for other, one in list(self._owed.items()):
             request = one.holder
-            if kind != "reply" or other == party or one.need in (None, "promise"):
+            if other == party or one.need in (None, "promise"):
                 continue
             if request.singled_out or one.starred or one.snooze or one.label > 3:
                 continue
@@ -180,7 +216,7 @@ class _Reckoning:
             to_alias = not request.in_to and filed.parent == request.key
             to_alias &= self._people.is_insider(filed.address) or filed.discussion
             if (to_both or to_alias) and not written.isdisjoint(keys(request, self._people)):
-                self._settle(kind, other)
+                self._settle(other)
 
     def _sent(self, filed: Filed) -> None:
         answered = None if filed.is_forward else self._answer(filed)
@@ -210,30 +246,30 @@ class _Reckoning:
         if answered and not answered.echo:
             self.account.answered.setdefault(answered.key, filed.time)
         promises = filed.promise >= LIKELY and not filed.echo
-        for (kind, party), one in list(self._open.items()):
+        for party, one in list(self._owed.items()):
             holder = one.holder
             in_the_open = holder.to_count + holder.cc_count > 1 or not holder.in_to
             chatter = not one.need and in_the_open and answered and not (one.starred or one.snooze)
-            if kind != "reply" or (holder.role == "bounce" and not reaches(holder)):
+            if holder.role == "bounce" and not reaches(holder):
                 continue
             if chatter or any(map(reaches, one.members)):
                 if one.need and (promises or _leaves_open(filed, one)):
                     continue
-                self._settle(kind, party)
+                self._settle(party)
         return answered
 
     def _ask(self, filed: Filed) -> None:
         party, asked = self._people.person(filed.address), {*(filed.to or filed.cc)}
         unread = not filed.certain and not (filed.cues and filed.cues.length)
         asks = filed.request >= LIKELY or unread or _is_pinned(filed)
-        for (kind, other), wait in list(self._open.items()):
-            if kind == "follow_up" and (other == party or not asked.isdisjoint(wait.asked)):
+        for other, wait in list(self._awaited.items()):
+            if other == party or not asked.isdisjoint(wait.asked):
                 if filed.time - wait.holder.time >= DAY and wait.holder.own:
                     self.account.chased.add(wait.holder.key)
                 if (filed.withdraws and not asks) or _shows_kept(filed, wait):
-                    del self._open[kind, other]
+                    del self._awaited[other]
                 elif asks:
-                    self._open[kind, party] = self._open.pop((kind, other))
+                    self._awaited[party] = self._awaited.pop(other)
         if asks:
             self._add(
                 "follow_up", party, filed, filed.need, filed.request, filed.due
@@ -242,17 +278,19 @@ class _Reckoning:
     def _errand(self, filed: Filed) -> None:
         """Only its own source, or the user, closes a program's task or an invitation."""
         if filed.own:
-            for kind, party in list(self._open) if filed.role == "reply" else ():
-                self._settle(kind, party)
+            if filed.role == "reply":
+                for party in list(self._owed):
+                    self._settle(party)
+                self._awaited.clear()
             return
         party = f"{source_of(filed.address)} {filed.via}"
         chance = request_of(filed)
         if filed.role == "bounce":
             party = f"bounce of {filed.address}"
-            if not (filed.certain or self._took_part()):
+            if not (filed.certain or self._took_part):
                 return
-        elif ("reply", party) in self._open and _closes_errand(filed):
-            self._settle("reply", party)
+        elif party in self._owed and _closes_errand(filed):
+            self._settle(party)
         elif filed.role == "request" and self._already_answered(filed):
             chance = 0
         self._add("reply", party, filed, filed.need, chance, filed.due)
@@ -267,16 +305,17 @@ class _Reckoning:
         return same_time and any(m.own and m.role == "reply" for m in earlier)
 
     def _await_promise(self, filed: Filed, party: str) -> None:
-        wait = self._open.get(("follow_up", party))
+        wait = self._awaited.get(party)
         if not (wait and wait.holder is filed):
             self._add("follow_up", party, filed, "promise", filed.promise, filed.promised_for)
 
     def _add(
         self, kind: Kind, party: str, filed: Filed, need: Need, chance: int, due: int, to: str = ""
     ) -> Obligation:
-        one = self._open.get((kind, party))
+        side = self._owed if kind == "reply" else self._awaited
+        one = side.get(party)
         if one is None or one.has_lapsed(filed.time, self._settings):
-            one = self._open[kind, party] = Obligation(kind, to or filed.address, filed, [])
+            one = side[party] = Obligation(kind, to or filed.address, filed, [])
             one.label = self._label * (kind == "reply")
         if not one.need or chance >= POSSIBLE or filed.own:
             one.holder = filed
@@ -289,11 +328,8 @@ class _Reckoning:
             one.snooze = Mark(one.snooze.time, "snoozed", filed.time)  # new mail ends a snooze
         return one
 
-    def _settle(self, kind: Kind, party: str) -> None:
-        self.account.settled.update(m.key for m in self._open.pop((kind, party)).members)
-
-    def _took_part(self) -> bool:
-        return any(message.own for message in self.earlier.values())
+    def _settle(self, party: str) -> None:
+        self.account.settled.update(m.key for m in self._owed.pop(party).members)
 
     def _party(self, filed: Filed) -> str:
         """Mail that only claims an address never shares an item with that person's own."""

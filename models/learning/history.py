@@ -59,6 +59,10 @@ class History:
     def contact(self, person: str) -> Contact:
         return self._contacts.get(key_of(person)) or Contact(person)
 
+    def contact_by(self, key: int) -> Contact:
+        """One whose record was evicted is a stranger, with no address."""
+        return self._contacts.get(key) or Contact("")
+
     def contacts_since(self, time: float) -> list[Contact]:
         """Those in touch since then. The first call reads every contact, and later ones do not."""
         if self._recent is None or time < self._recent_since:

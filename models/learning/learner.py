@@ -18,13 +18,18 @@ EXAMPLES = Layout("example", Example, 96, 16, attrgetter("explicit", "time"))
 IGNORED = 2
 
 
+def example_key(message: int) -> int:
+    """The key of either of the message's items gives the same."""
+    return message >> 1
+
+
 class Learner:
     def __init__(self, pages: Pages, history: History) -> None:
         self._history, self._examples = history, Table(EXAMPLES, pages)
         self.wording = Wording(pages)
 
     def received(self, filed: Filed, sender: str, tokens: bytes) -> Contact:
-        self._examples.put(filed.key, Example(sender, filed.time, tokens))
+        self._examples.put(example_key(filed.key), Example(sender, filed.time, tokens))
         self.wording.add(tokens, *weight_of(SEEN))
         return self._history.received(filed)
 
@@ -34,16 +39,16 @@ class Learner:
         for filed, new in revisions(thread, account):
             old, filed.lesson = filed.lesson or SEEN, None if new == SEEN else new
             contacts.append(self._history.revise(filed, old, new))
-            if not filed.own and (example := self._examples.get(filed.key)):
+            if not filed.own and (example := self._examples.get(example_key(filed.key))):
                 (seen, wanted), (was_seen, was_wanted) = weight_of(new), weight_of(old)
                 if (seen, wanted) != (was_seen, was_wanted):
                     self.wording.add(example.tokens, seen - was_seen, wanted - was_wanted)
                 example.level, example.explicit = new.level, new.rated
-                self._examples.put(filed.key, example)
+                self._examples.put(example_key(filed.key), example)
         return contacts
 
-    def tokens(self, filed: Filed) -> bytes:
-        example = self._examples.get(filed.key)
+    def tokens(self, message: int) -> bytes:
+        example = self._examples.get(example_key(message))
         return example.tokens if example else b""
 
     def examples(self, clock: float) -> list[Example]:

@@ -15,12 +15,12 @@ from ..inbox.numbers import (
     MOST_MESSAGES,
     MUTE,
     NEED,
+    OWN,
     PRIVATE,
     SNOOZED,
     STARRED,
     VIP,
     Numbers,
-    item_key,
     short_key,
 )
 from ..inbox.obligations import Obligation
@@ -64,6 +64,7 @@ class Appraiser:
         subject: int,
         thread: Thread,
         one: Obligation,
+        private: bool,
         before: Face | None = None,
         excerpts: Mapping[str, str] | None = None,
     ) -> tuple[Numbers, Face]:
@@ -84,14 +85,14 @@ class Appraiser:
             chance *= DISMISSAL ** max(0, contact.dismissals - contact.answers // 2)
         need = one.need if chance >= 0.5 else None
         waits = self._settings.follow_up_days * DAY if holder.own and one.kind == "follow_up" else 0
-        svm_level, rated_level = self._levels(holder, contact, score)
         via = FORGED if holder.category == "suspect" else holder.via
         shown_at = one.snooze.value if one.snooze else holder.time + waits
         has_text = bool(holder.cues and holder.cues.length) or holder.certain
         rating, known, wrote, heard = record_of(contact)
         numbers = Numbers(
-            key=item_key(holder.key, one.kind == "follow_up"),
+            key=one.key,
             time=newest.time,
+            stamp=one.stamp(private),
             contact=key_of(contact.address),
             subject=subject,
             newest=short_key(newest.key),
@@ -104,16 +105,16 @@ class Appraiser:
             messages=min(len(one.members), MOST_MESSAGES),
             flags=NEED * (need is not None)
             | HAS_TEXT * has_text
-            | PRIVATE * (not any(map(_is_public, thread)))
+            | PRIVATE * private
+            | OWN * holder.own
             | STARRED * one.starred
             | SNOOZED * (one.snooze is not None),
             label=one.label,
             rule=self.rule(one.address, via),
-            svm_level=svm_level,
-            rated_level=rated_level,
             rating=rating,
             touch=touch_of(newest.time, known, wrote, heard),
         )
+        self.set_levels(numbers, contact)
         fresh = (excerpts or {}).get("promise" if need == "promise" else "request")
         excerpt = (
             (fresh or (before.excerpt if before else None))
@@ -140,6 +141,17 @@ class Appraiser:
             tuple(reasons or ()),
         )
 
+    def set_levels(self, numbers: Numbers, contact: Contact | None = None) -> None:
+        """What the SVMs say, and that within the range of the user's labels. Each may be 0."""
+        numbers.svm_level = numbers.rated_level = 0
+        if numbers.flags & OWN or not (self._history.activity.labels or self._settings.uses_papers):
+            return
+        model, contact = self._papers.model(), contact or self._history.contact_by(numbers.contact)
+        if model and (level := model.level(contact.address, self._learner.tokens(numbers.key))):
+            lowest, highest = (model.labels and model.rated(contact.address)) or (0, 0)
+            blend = round((2 * level + 1 + bisect(LEVEL_STEPS, numbers.score)) / 3)
+            numbers.svm_level, numbers.rated_level = level, max(lowest, min(highest, blend))
+
     def rule(self, address: str, via: str) -> int:
         """An address that is only claimed can be muted, but earns no VIP's place."""
         rule = _RULES[self._rules.of(address)]
@@ -151,7 +163,7 @@ class Appraiser:
         if filed.own:
             score, reasons = self._scorer.sent(context)
         else:
-            context.tokens = self._learner.tokens(filed)
+            context.tokens = self._learner.tokens(filed.key)
             wording = self._learner.wording.lift(context.tokens)
             score, reasons = self._scorer.received(context, wording)
         if filed.score is None:
@@ -162,25 +174,9 @@ class Appraiser:
         holder = one.holder
         return self._people.person(one.address) if holder.own else self._history.author(holder)
 
-    def _levels(self, holder: Filed, contact: Contact, score: float) -> tuple[int, int]:
-        """What the SVMs say, and that within the range of the user's labels. Each may be 0."""
-        if holder.own or not (self._history.activity.labels or self._settings.uses_papers):
-            return 0, 0
-        model = self._papers.model()
-        level = model and model.level(contact.address, self._learner.tokens(holder))
-        if not (model and level):
-            return 0, 0
-        lowest, highest = (model.labels and model.rated(contact.address)) or (0, 0)
-        blend = round((2 * level + 1 + bisect(LEVEL_STEPS, score)) / 3)
-        return level, max(lowest, min(highest, blend))
-
     def _end_of(self, ordinal: int) -> float:
         day = date.fromordinal(min(ordinal, date.max.toordinal() - 2)) + timedelta(1)
         return datetime.combine(day, time(), self._people.zone or UTC).timestamp()
-
-
-def _is_public(filed: Filed) -> bool:
-    return filed.discussion or (filed.listed and not (filed.in_to or filed.in_cc))
 
 
 def _minute(time: float) -> int:

@@ -14,7 +14,7 @@ from ..inbox import faces
 from ..inbox.conversations import Conversations, Thread, thread_key
 from ..inbox.faces import Face
 from ..inbox.items import Items
-from ..inbox.numbers import MUTE, ROW, Numbers, item_key, pack
+from ..inbox.numbers import MUTE, ROW, Numbers, pack
 from ..inbox.obligations import Obligation, account_of, request_of
 from ..inbox.people import People
 from ..learning.prior import Prior
@@ -58,31 +58,33 @@ class Lookups:
         thread = copy.deepcopy(self._conversations.thread(subject, filed.thread))
         filed = next(each for each in thread if each.key == key and not each.echo)
         filed.id = event.id
-        numbers, face = self._appraiser.item(subject, thread, _alone(filed))
+        private = account_of(thread, self._people, self._settings).private
+        numbers, face = self._appraiser.item(subject, thread, _alone(filed), private)
         return Verdict.model_validate(self._published(view, numbers, face) | fields)
 
     def shelved(self, view: View) -> list[ShelvedItem]:
-        found: list[tuple[float, int, Thread, Obligation]] = []
+        found: list[tuple[float, int, Thread, Obligation, bool]] = []
         for subject, thread in threads_of(self._conversations, None, lambda filed: filed.marks):
             account = account_of(thread, self._people, self._settings)
-            for one in (*account.closed, *account.open.values()):
+            for one in (*account.closed, *account.open):
                 if mark := one.closed_by or (
                     one.snooze and one.snooze.value > view.head.clock and one.snooze
                 ):
-                    found.append((mark.time, subject, thread, one))
+                    found.append((mark.time, subject, thread, one, account.private))
         found.sort(key=lambda entry: -entry[0])
         snoozed = [entry for entry in found if not entry[3].closed_by]
         closed = [entry for entry in found if entry[3].closed_by][:MAX_SHELVED]
         shelved = [self._shelve(view, *copy.deepcopy(entry[1:])) for entry in snoozed + closed]
         return sorted(shelved, key=lambda item: item.action_time, reverse=True)
 
-    def _shelve(self, view: View, subject: int, thread: Thread, one: Obligation) -> ShelvedItem:
+    def _shelve(
+        self, view: View, subject: int, thread: Thread, one: Obligation, private: bool
+    ) -> ShelvedItem:
         mark = one.closed_by or one.snooze
         assert mark is not None
-        key = item_key(one.holder.key, one.kind == "follow_up")
-        before = self._items.face(key)
+        before = self._items.face(one.key)
         one.snooze = None
-        item = self._appraiser.item(subject, thread, one, before)
+        item = self._appraiser.item(subject, thread, one, private, before)
         fields = self._published(view._replace(numbers=b""), *item)
         fields["action"], fields["action_time"] = mark.name, datetime.fromtimestamp(mark.time, UTC)
         fields["until"] = None if one.closed_by else datetime.fromtimestamp(mark.value, UTC)

@@ -24,8 +24,13 @@ class Upkeep:
         self._items, self._appraiser, self._rules = items, appraiser, rules
         self._head, self._settings = head, settings
 
-    def update(self, subject: int, thread: Thread, account: Account, new: Draft | None) -> None:
-        """Replace a conversation's items with those of its account."""
+    def update(
+        self, subject: int, thread: Thread, account: Account, new: Draft | None, afresh: bool
+    ) -> None:
+        """Make a conversation's items those of its account.
+
+        Unless they are wanted `afresh`, one whose obligation stands as it did is left alone.
+        """
         items, clock, settings = self._items, self._head.clock, self._settings
         stale = {
             key
@@ -34,17 +39,19 @@ class Upkeep:
             for key in (item_key(filed.key, False), item_key(filed.key, True))
             if key in items
         }
-        for one in account.open.values():
+        for one in account.open:
             if one.has_lapsed(clock, settings) and one.has_lapsed(
                 clock, settings, self._rules.of(one.address) == "vip"
             ):
                 continue
-            key = item_key(one.holder.key, one.kind == "follow_up")
-            excerpts = new.excerpts if new and new.filed is one.holder else None
-            items.put(*self._appraiser.item(subject, thread, one, items.face(key), excerpts))
+            key, private = one.key, account.private
             stale.discard(key)
+            if afresh or items.stamp(key) != one.stamp(private):
+                excerpts = new.excerpts if new and new.filed is one.holder else None
+                before = items.face(key)
+                items.put(*self._appraiser.item(subject, thread, one, private, before, excerpts))
         for one in account.closed:
-            if face := items.face(item_key(one.holder.key, one.kind == "follow_up")):
+            if face := items.face(one.key):
                 one.holder.reasons = list(face.reasons)
         for key in sorted(stale):
             items.drop(key)
@@ -60,6 +67,14 @@ class Upkeep:
             assert face is not None
             numbers.rule = self._appraiser.rule(face.contact, face.via)
             self._items.put(numbers)
+
+    def apply_model(self) -> None:
+        """This reads the examples and the contacts of all items."""
+        for numbers in self._items:
+            before = numbers.svm_level, numbers.rated_level
+            self._appraiser.set_levels(numbers)
+            if (numbers.svm_level, numbers.rated_level) != before:
+                self._items.put(numbers)
 
     def apply_contacts(self, contacts: list[Contact]) -> None:
         for contact in contacts:

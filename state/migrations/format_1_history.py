@@ -14,7 +14,7 @@ from ...models.learning.history import (
     USUAL_DELAY,
     domain_key,
 )
-from ...models.learning.learner import EXAMPLES
+from ...models.learning.learner import EXAMPLES, example_key
 from ...models.learning.wording import DOUBT, PLACES, Wording
 from ...models.mail.addresses import canonical, domain_of
 from ...models.mail.words import digest
@@ -51,7 +51,7 @@ def migrate_history(tables: old.Tables, pages: Pages) -> None:
         outcomes = _spread(faded.get(written ^ 1), settled, rates.DAYS_KEPT)
         groups.put(domain_key(address), rows.Group(outcomes, int(written in faded)))
     for key, (sender, *rest) in tables.rows("examples").items():
-        Table(EXAMPLES, pages).put(key, rows.Example(canonical(sender), *rest))
+        Table(EXAMPLES, pages).put(example_key(key), rows.Example(canonical(sender), *rest))
     _wording(tables, pages)
 
 

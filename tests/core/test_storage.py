@@ -59,7 +59,7 @@ def test_items_are_those_put_and_not_dropped_across_pages_and_reloads(seed):
 def test_a_contacts_items_follow_their_record_and_no_others_do():
     held = Items(Pages(), Settings())
     for key, time, contact in ((2, 10, 7), (4, 20, 8), (6, 30, 7)):
-        held.put(Numbers(key, time, contact), Face())
+        held.put(Numbers(key, time, contact=contact), Face())
     held.follow(7, rating=1.5, known=True, wrote=15, heard=40)
     assert [(one.rating, one.touch) for one in held] == [
         (1.5, KNOWN | WROTE_SINCE | HEARD_SINCE),
@@ -133,3 +133,31 @@ def test_a_rate_counts_just_the_days_that_have_settled(active, mail, today):
     seen = [day for day in mail if active & {*range(day, day + rates.AWAY_DAYS + 1)}]
     _, messages = rates.Hindsight(activity, today * DAY).rate(outcomes, fades=1)
     assert messages == len([day for day in seen if day <= last])
+
+
+def test_a_message_in_a_wide_conversation_rewrites_only_its_own_item():
+    inbox = Inbox(top=1_000)
+    ids = [inbox.receive("p0@corp.example", "Party", body=NEWS)]
+    for number in range(1, 80):
+        inbox.box.pages.changes()
+        ids.append(inbox.answer(ids[0], f"p{number}@corp.example", body=ASKS))
+        assert sum(name.startswith("item") for name in inbox.box.pages.changes()) == 1
+    inbox.act(ids[5], "opened")
+    assert not any(name.startswith(("item", "open")) for name in inbox.box.pages.changes())
+    inbox.act(ids[5], "starred")
+    assert inbox.listed()[0] == ids[5] and set(inbox.listed()) == set(ids)
+
+
+def test_a_new_model_gives_open_items_the_levels_of_a_full_review_and_rewrites_no_mail():
+    inbox = Inbox()
+    for number in range(12):
+        id_ = inbox.receive(f"p{number % 2}@corp.example", body=NEWS)
+        inbox.event("label", id=id_, level=1 + 4 * (number % 2))
+    low, high = (inbox.receive(f"p{number}@corp.example", body=NEWS) for number in (0, 1))
+    inbox.box.pages.changes()
+    inbox.train()
+    assert inbox.box.pages.changes().keys() == {"head", "open0", "model1"}
+    levels = {item.id: item.level for item in inbox.items()}
+    assert (levels[low], levels[high]) == (1, 5)
+    inbox.box.review()
+    assert {item.id: item.level for item in inbox.items()} == levels

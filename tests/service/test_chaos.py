@@ -12,10 +12,8 @@ import threading
 
 import pytest
 import redis
-from msgspec.structs import replace
 
 from inboxrank.models.inbox import items
-from inboxrank.models.inbox.conversations import SUBJECTS
 from inboxrank.models.mail.decoding import decode
 from scripts.servers import Kafka
 
@@ -25,8 +23,8 @@ from .systems import until
 LONG = os.getenv("INBOXRANK_TEST_CHAOS") == "long"
 SEED = int(os.getenv("INBOXRANK_TEST_SEED", "0"))
 USERS, DAYS, ROUNDS = (80, 90, 3) if LONG else (14, 20, 1)
-REVIEWED = {"quality", *items.PAGES, *SUBJECTS.names}
-"""Each model that is adopted reviews these pages, and changes the order of their rows."""
+BY_MODELS = {"quality"}
+"""It records where answered mail stood, which follows the model that served at the time."""
 
 
 class Chaos:
@@ -128,15 +126,8 @@ def assert_as_a_replay(system, topic):
     assert system.poll() == {user: listed(box) for user, box in boxes.items()}
     assert stored.keys() == boxes.keys()
     for user, box in boxes.items():
-        assert set(differing(contents(stored[user]), contents(box))) <= REVIEWED, user
+        assert set(differing(contents(stored[user]), contents(box))) <= BY_MODELS, user
         assert listed(stored[user], items.MAX_OPEN) == listed(box, items.MAX_OPEN), user
-        assert messages(stored[user]) == messages(box), user
-
-
-def messages(box):
-    """Without their scores, since a review may score one that is in no list."""
-    subjects = box.conversations.all()
-    return {key: [replace(filed, score=None) for filed in rows] for key, rows in subjects}
 
 
 @pytest.mark.timeout(1_800 if LONG else 600)
