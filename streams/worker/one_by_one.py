@@ -38,7 +38,7 @@ class OneByOne(UserBatch):
 
     async def _try(self, record: Record, new: bool, without_model: bool) -> Exception | None:
         entry = self.entry
-        before = self.applied, self.window_closed, len(self.outputs), len(self.verdicts)
+        before = self.applied, self.model_due, len(self.outputs), len(self.verdicts)
         try:
             with suppress(Damaged):  # a forget needs no mailbox
                 entry.box.models.suspended = without_model
@@ -49,7 +49,7 @@ class OneByOne(UserBatch):
         except Exception as error:
             report(entry.user, error)
             entry.roll_back()
-            self.applied, self.window_closed, outputs, verdicts = before
+            self.applied, self.model_due, outputs, verdicts = before
             del self.outputs[outputs:], self.verdicts[verdicts:]
             return error
         return None

@@ -46,7 +46,7 @@ class UserBatch:
         """What the user's list is to be made of."""
         self.due: float | None = None
         """The wall time of their next tick."""
-        self.window_closed = self.forgotten = False
+        self.model_due = self.forgotten = False
         self.applied = 0
         self.again = not self.records
         """This is not the first reading, and what the first published may be wrong or missing."""
@@ -62,7 +62,7 @@ class UserBatch:
 
     @property
     def to_train(self) -> bool:
-        return bool(self.view and self.view.head.windows and (self.window_closed or self.again))
+        return bool(self.view and self.view.head.windows and (self.model_due or self.again))
 
     async def run(self, done: Done) -> bool:
         """False if a page was missing. After an error, the entry must be dropped."""
@@ -110,7 +110,7 @@ class UserBatch:
         if self.mode.verdicts and isinstance(event, Message) and event.type == "received":
             self.verdicts.append(Output(entry.user, box.verdict(event).model_dump_json().encode()))
         if box.windows != windows:
-            self.window_closed |= self.mode.train_inline or wants_model(box)
+            self.model_due |= self.mode.train_inline or wants_model(box)
             if self.mode.train_inline and shapes_lists(box):
                 await train_in_place(box)
 

@@ -7,6 +7,7 @@ from inboxrank.models.learning.pep.training import train
 from inboxrank.models.mail.decoding import validate
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
+from inboxrank.models.tables.pages import unpack
 
 ANA, RAJ, LEE, KIM = (f"{name}@corp.example" for name in ("ana", "raj", "lee", "kim"))
 START = datetime(2025, 3, 3, 9, tzinfo=UTC)
@@ -16,6 +17,16 @@ PROMISES = "I will send you the figures on Friday."
 THANKS = "Great, thanks!"
 NEWS = "The office was very quiet this week."
 RANKERS = ["adaptive", "mosr", "svm", "newest"]
+
+
+def stored(box):
+    """Each page that a store would hold, byte for byte."""
+    box.pages.changes()
+    return {name: data for name, data in box.pages.stored.items() if data}
+
+
+def stored_text(box):
+    return b"".join(map(unpack, stored(box).values()))
 
 
 class Inbox:

@@ -5,7 +5,19 @@ from datetime import date, timedelta
 import pytest
 
 from inboxrank.sources.company.story import company
-from tests.core.inbox import ANA, ASKS, KIM, LEE, NEWS, NOW, PROMISES, RAJ, THANKS, Inbox
+from tests.core.inbox import (
+    ANA,
+    ASKS,
+    KIM,
+    LEE,
+    NEWS,
+    NOW,
+    PROMISES,
+    RAJ,
+    THANKS,
+    Inbox,
+    stored_text,
+)
 
 OUTSIDERS = [f"guest{n}@place{n}.example" for n in range(3)]
 STRANGER = "mallory@far.example"
@@ -248,8 +260,9 @@ def test_an_excerpt_is_kept_only_while_its_item_is_open():
     id_ = inbox.receive(body=f"{NEWS} {ASKS}")
     inbox.answer(id_, body=THANKS)
     assert inbox.item(id_).excerpt == ASKS
+    assert b"figures for March" in stored_text(inbox.box)
     inbox.act(id_, "done")
-    assert "figures for March" not in repr(inbox.box.pages.decoded)
+    assert b"figures for March" not in stored_text(inbox.box)
 
 
 def test_a_producers_own_reading_wins(inbox):

@@ -10,9 +10,23 @@ from inboxrank.models.contract.events import InvalidEvent, encode
 from inboxrank.models.mail.decoding import decode, validate
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
-from inboxrank.models.tables.pages import Pages, unpack
+from inboxrank.models.tables.pages import Pages
 from inboxrank.sources.company.story import company
-from tests.core.inbox import ANA, ASKS, KIM, LEE, NOW, PROMISES, RAJ, RANKERS, START, THANKS, Inbox
+from tests.core.inbox import (
+    ANA,
+    ASKS,
+    KIM,
+    LEE,
+    NOW,
+    PROMISES,
+    RAJ,
+    RANKERS,
+    START,
+    THANKS,
+    Inbox,
+    stored,
+    stored_text,
+)
 
 people = st.sampled_from([ANA, RAJ, LEE, KIM, "Jo Smith <jo@else.example>", "x"])
 ids = st.integers(0, 12).map("<{}@x>".format)
@@ -39,11 +53,6 @@ others = st.one_of(
 )
 hours = st.sampled_from([0, 0.1, 1, 5, 30, 100, -3, -200, 10_000])
 steps = st.lists(st.tuples(messages | messages | others, hours, st.integers(0, 3)), max_size=40)
-
-
-def stored(box):
-    box.pages.changes()
-    return {name: data for name, data in box.pages.stored.items() if data}
 
 
 def check(events, choices, ranker):
@@ -81,7 +90,7 @@ def test_the_same_on_a_company_s_mail():
 def test_no_body_text_is_stored():
     inbox = Inbox()
     inbox.reply(inbox.receive(body="Zanzibar, the password is xylophone"), body="Quixotic")
-    state = b"".join(bytes(unpack(data)) for data in stored(inbox.box).values()).lower()
+    state = stored_text(inbox.box).lower()
     assert RAJ.encode() in state
     assert not any(word in state for word in (b"zanzibar", b"xylophon", b"quixot"))
 

@@ -18,8 +18,7 @@ from inboxrank.models.settings import DAY, Settings
 from inboxrank.models.tables.pages import Pages
 from inboxrank.models.tables.rows import Activity
 from inboxrank.models.tables.table import SPARED, Layout, Table
-
-from .inbox import ASKS, NEWS, PROMISES, Inbox
+from tests.core.inbox import ASKS, NEWS, PROMISES, Inbox
 
 
 def reloaded(pages):

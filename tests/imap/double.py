@@ -28,7 +28,19 @@ class Stored:
     modseq: int = 1
 
 
-class Double(socketserver.ThreadingTCPServer):
+class Serving:
+    """For a `socketserver` that serves in a thread while it is entered."""
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class Double(Serving, socketserver.ThreadingTCPServer):
     daemon_threads = True
     greeting = "ready"
     capabilities = "IDLE AUTH=PLAIN"
@@ -47,14 +59,6 @@ class Double(socketserver.ThreadingTCPServer):
         self.unfetchable, self.partial_fetches = set(), True
         self.ok = "OK Success"
         self.lock, self._modseqs, self._uids = threading.RLock(), count(2), {}
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     @property
     def account(self):

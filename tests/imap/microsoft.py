@@ -3,12 +3,11 @@
 import base64
 import json
 import ssl
-import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
-from tests.imap.double import Double
+from tests.imap.double import Double, Serving
 from tests.imap.server import HOST, certify
 
 CLIENT_ID, USER_CODE = "an-invented-app", "ABCD1234"
@@ -31,7 +30,7 @@ class Exchange(Double):
         return self.ok if good and mechanism == "XOAUTH2" else "NO AUTHENTICATE failed."
 
 
-class Authority(ThreadingHTTPServer):
+class Authority(Serving, ThreadingHTTPServer):
     def __init__(self, folder):
         super().__init__((HOST, 0), Request)
         certify(folder)
@@ -43,14 +42,6 @@ class Authority(ThreadingHTTPServer):
         self.lifetime, self.pending_polls = 3_600, 0
         self.errors = {}
         """By grant, the error to answer with."""
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def device_code(self, form):
         assert {SCOPE, "offline_access"} <= set(form["scope"].split())

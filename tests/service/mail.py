@@ -10,6 +10,7 @@ from inboxrank.models.mail.decoding import decode
 from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
 from inboxrank.sources.company.story import company
+from tests.core.inbox import stored
 
 ANA = "ana@corp.example"
 BEN = "ben@corp.example"
@@ -52,13 +53,6 @@ def office(users=6, days=12, seed=0):
     return tuple(encode(one) for one in company(seed, users, days))
 
 
-def contents(box):
-    """Each page that a store would hold, byte for byte."""
-    box.pages.changes()
-    stored = box.pages.stored.items()
-    return {name: data for name, data in stored if data}
-
-
 def listed(box, top=None):
     return json.loads(box.ranking(top).model_dump_json())
 
@@ -84,7 +78,7 @@ def assert_as_a_clean_run(system, events, settings=None):
     assert system.lists() == {user: listed(box) for user, box in boxes.items()}
     assert system.users() == sorted(boxes)
     for user, box in boxes.items():
-        assert differing(contents(system.load(user)), contents(box)) == [], user
+        assert differing(stored(system.load(user)), stored(box)) == [], user
 
 
 def differing(ours, theirs):

@@ -7,13 +7,13 @@ import pytest
 
 from inboxrank.models.contract.events import MAX_EVENT_BYTES, MAX_RECIPIENTS
 from inboxrank.streams.connection import Connection
+from tests.core.inbox import stored, stored_text
 
 from .mail import (
     RAJ,
     assert_as_a_clean_run,
     at,
     clean_run,
-    contents,
     event,
     ids,
     listed,
@@ -100,7 +100,7 @@ def test_late_disordered_and_far_future_events_leave_the_clock_and_the_list(runn
     running.feed(*events)
     assert ids(running.lists()[user]) >= {"<0@x>", "<1@x>", "<3@x>"}
     assert running.lists()[user]["as_of"] == at(50).replace("+00:00", "Z")
-    assert contents(running.load(user)) == contents(clean_run(events)[user])
+    assert stored(running.load(user)) == stored(clean_run(events)[user])
 
 
 def test_invalid_events_are_dead_lettered_and_the_rest_go_on(running, user):
@@ -134,7 +134,7 @@ def test_raw_mail_is_ranked_and_its_body_is_not_stored(running, user):
     text = f"From: {RAJ}\nTo: {user}\nMessage-ID: <r@x>\nSubject: Raw\n\nThe zanzibar figures?"
     running.feed(event("received", user, raw=base64.b64encode(text.encode()).decode()))
     assert ids(running.lists()[user]) == {"<r@x>"}
-    assert "zanzibar" not in str(contents(running.load(user)))
+    assert b"zanzibar" not in stored_text(running.load(user))
 
 
 def test_forget_leaves_no_key_and_the_count_starts_again(running, user):

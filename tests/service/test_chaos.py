@@ -16,8 +16,9 @@ import redis
 from inboxrank.models.inbox import items
 from inboxrank.models.mail.decoding import decode
 from scripts.servers import Kafka
+from tests.core.inbox import stored
 
-from .mail import clean_run, contents, differing, event, listed, office, received
+from .mail import clean_run, differing, event, listed, office, received
 from .systems import until
 
 LONG = os.getenv("INBOXRANK_TEST_CHAOS") == "long"
@@ -115,19 +116,19 @@ def train_once_more(system, trainer):
 
 
 def assert_as_a_replay(system, topic):
-    stored = {user: system.load(user) for user in system.users()}
+    saved = {user: system.load(user) for user in system.users()}
     last = {one.user: one for one in map(decode, topic) if one.type == "trained"}
 
     def offer_model(box, one):
         if one == last.get(one.user):
-            box.models.add(stored[one.user].model)
+            box.models.add(saved[one.user].model)
 
     boxes = clean_run(topic, before=offer_model)
     assert system.poll() == {user: listed(box) for user, box in boxes.items()}
-    assert stored.keys() == boxes.keys()
+    assert saved.keys() == boxes.keys()
     for user, box in boxes.items():
-        assert set(differing(contents(stored[user]), contents(box))) <= BY_MODELS, user
-        assert listed(stored[user], items.MAX_OPEN) == listed(box, items.MAX_OPEN), user
+        assert set(differing(stored(saved[user]), stored(box))) <= BY_MODELS, user
+        assert listed(saved[user], items.MAX_OPEN) == listed(box, items.MAX_OPEN), user
 
 
 @pytest.mark.timeout(1_800 if LONG else 600)
