@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from ..streams.connection import Connection
 from .account import Account, account_options
 
 
@@ -16,11 +17,18 @@ def command(account: Account, yes: bool) -> None:
 
     Their mail itself is not touched. Any later event for the address starts a new mailbox.
     """
+    from .kept_replay import kept_files
+
     user = account.user
     if not yes and sys.stdin.isatty():
         click.confirm(f"Erase {user}? This cannot be undone", abort=True, err=True)
     known = asyncio.run(account.is_known())
     asyncio.run(account.forget())
+    for file in kept_files(account.state_dir):
+        replayed = Account(user, Connection(prefix=file.stem), file.parent)
+        if asyncio.run(replayed.is_known()):
+            asyncio.run(replayed.forget())
+            known = True
     erased = "Asked the workers to erase" if account.connection.broker else "Erased"
     click.echo(f"{erased} {user}, and ended their tokens.")
     if not known:

@@ -12,6 +12,7 @@ from ..state.store import Store
 from ..web.replay import Replay
 
 NOTE = "replayed"
+FOLDERS = "replay-"
 
 
 def folder_for(state_dir: Path, paths: Collection[Path], *choices: object) -> Path | None:
@@ -19,7 +20,12 @@ def folder_for(state_dir: Path, paths: Collection[Path], *choices: object) -> Pa
     if not all(path != Path("-") and (path.is_file() or path.is_dir()) for path in paths):
         return None
     name = repr([*sorted({str(path.resolve()) for path in paths}), *map(str, choices)])
-    return state_dir / f"replay-{xxh3_64_hexdigest(name.encode())}"
+    return state_dir / f"{FOLDERS}{xxh3_64_hexdigest(name.encode())}"
+
+
+def kept_files(state_dir: Path) -> list[Path]:
+    """Every replay's SQLite file, which is named after its prefix."""
+    return sorted(state_dir.glob(f"{FOLDERS}*/*.sqlite"))
 
 
 @asynccontextmanager

@@ -2,9 +2,11 @@
 
 import subprocess
 
+import pytest
+
 from tests.sources.letters import ANA, RAJ, letter, mbox
 
-from .conftest import INBOXRANK, events_file, mail, served, until
+from .conftest import INBOXRANK, events_file, mail, run, served, until
 
 
 def replay(*arguments):
@@ -47,3 +49,15 @@ def test_triage_on_the_page_is_kept_apart_for_each_input(tmp_path):
     for arguments in ([events_file(other, events)], [path, "--no-keep"]):
         with served("replay", *arguments, *web) as page:
             until(lambda: len(subjects(page)) == 3)
+
+
+@pytest.mark.parametrize("running", [False, True])
+def test_forget_reaches_what_a_replay_has_kept(tmp_path, running):
+    events = [mail(user, number, "p@corp.example") for number, user in enumerate((ANA, RAJ))]
+    state = ["--state-dir", tmp_path / "state"]
+    with served("replay", events_file(tmp_path, events), "--web", *state) as page:
+        until(lambda: subjects(page))
+        assert not running or run("forget", ANA, *state).stderr == ""
+    assert running or run("forget", ANA, *state).stderr == ""
+    kept = b"".join(path.read_bytes() for path in tmp_path.glob("state/*/*.sqlite*"))
+    assert (b"Matter 0" in kept, b"Matter 1" in kept) == (False, True)
