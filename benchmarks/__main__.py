@@ -26,6 +26,7 @@ ROWS: dict[str, Callable[[Rig], None]] = {
     "backlog": throughput.backlog,
     "latency": latency.latency,
     "uncached": costs.uncached,
+    "cached": costs.cached,
     "items": costs.open_items,
     "replay": commands.replay,
     "memory": storage.memory,

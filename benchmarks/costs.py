@@ -3,9 +3,12 @@
 Times are the agent's CPU time. Bytes are what Redis counts on its connections.
 """
 
+import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,9 +16,9 @@ from inboxrank.streams.runtime import metrics
 from tests.service.mail import event, received
 from tests.service.systems import InProcess
 
-from .rig import Rig, embedded, show
+from .rig import NO_RELEASE, Rig, embedded, show
 
-USERS, TURNS = 50, 30
+USERS, FEW_USERS, TURNS = 50, 20, 30
 SAMPLE, CHUNK = 200, 20
 OPEN = (10, 100, 1_000)
 NETWORK = ("total_net_output_bytes", "total_net_input_bytes")
@@ -68,6 +71,26 @@ def uncached(rig: Rig) -> None:
     show("Read from Redis for it", [fetched.read / 1_000], "KB")
     show("Written to Redis for it", [fetched.written / 1_000], "KB")
     show("Events that missed a page", [misses / USERS / TURNS], form=".1%")
+
+
+def cached(rig: Rig) -> None:
+    """Against the first release, in turns. Each takes the users' whole history first."""
+    if not rig.release:
+        return print(NO_RELEASE)
+    history, batches = rig.file("history", rig.crowd.histories(FEW_USERS)), rig.folder / "batches"
+    turns = [[value for _, value in rig.crowd.turn(FEW_USERS, turn)] for turn in range(2 * TURNS)]
+    batches.write_bytes(b"\n\n".join(map(b"\n".join, turns)))
+
+    def micros(python: object) -> float:
+        with rig.deployment() as bench:
+            script, prefix = Path(__file__).with_name("cached.py"), bench.connection.prefix
+            command = [python, "-P", script, rig.redis, prefix, history, batches]
+            return float(subprocess.check_output([*map(str, command)]))
+
+    pairs = [(micros(sys.executable), micros(rig.release.with_name("python"))) for _ in rig.runs]
+    show("An event for a cached user", [ours for ours, _ in pairs], "CPU µs")
+    show("The first release", [theirs for _, theirs in pairs], "CPU µs")
+    show("Ratio", [ours / theirs for ours, theirs in pairs], form=".2f")
 
 
 def open_items(rig: Rig) -> None:

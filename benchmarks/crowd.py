@@ -15,6 +15,7 @@ HELD_BACK = 120
 class Original(NamedTuple):
     user: str
     stored: Stored
+    history: list[Event]
     to_come: list[Message]
 
 
@@ -24,7 +25,7 @@ class Crowd:
 
     def copy_into(self, system: System, users: int) -> None:
         store: RedisStore = system.store
-        for user, stored, _ in self._originals:
+        for user, stored, *_ in self._originals:
             (reserved,) = system.run(store.read([(user, ())], reserve=True))
             write = Write(
                 user, reserved.revision, "put", new_revision(), stored.header, stored.pages
@@ -39,10 +40,17 @@ class Crowd:
         """One event for each user. Copies start at different places, so that few are alike."""
         return [self._event(number, turn) for number in range(users)]
 
+    def histories(self, users: int) -> list[Keyed]:
+        """The events that made the state which `copy_into` copies."""
+        return [self._renamed(n, event) for n in range(users) for event in self._of(n).history]
+
     def _event(self, number: int, turn: int) -> Keyed:
-        (user, _, to_come), name = self._of(number), self._name(number).encode()
-        event = to_come[number // len(QUANTILES) % (HELD_BACK // 2) + turn]
-        return name, encode(event).replace(user.encode(), name)
+        place = number // len(QUANTILES) % (HELD_BACK // 2) + turn
+        return self._renamed(number, self._of(number).to_come[place])
+
+    def _renamed(self, number: int, event: Event) -> Keyed:
+        name = self._name(number).encode()
+        return name, encode(event).replace(self._of(number).user.encode(), name)
 
     def _of(self, number: int) -> Original:
         return self._originals[number % len(self._originals)]
@@ -54,7 +62,8 @@ class Crowd:
 def _original(events: list[Event]) -> Original:
     messages = {e.id: e for e in reversed(events) if isinstance(e, Message)}
     to_come = [*messages.values()][:HELD_BACK][::-1]
-    user = events[0].user
+    user, history = events[0].user, events[: events.index(to_come[0])]
     with InProcess(training=True) as system:
-        system.feed(*events[: events.index(to_come[0])])
-        return Original(user, system.run(system.store.read([(user, None)], False))[0], to_come)
+        system.feed(*history)
+        (stored,) = system.run(system.store.read([(user, None)], False))
+        return Original(user, stored, history, to_come)
