@@ -53,14 +53,15 @@ class Table(Generic[R]):
         row = page.get(key)
         return self._decoded(page, key, row) if type(row) is bytes else row
 
-    def put(self, key: int, row: R) -> None:
+    def put(self, key: int, row: R, bounded: bool = True) -> None:
+        """A page that was filled past its bound comes back to it a few rows at a time."""
         layout, page = self._layout, self.page(key)
         page.pop(key, None)
         page[key] = row
-        if len(page) > layout.most:
+        if bounded and len(page) > layout.most:
             rows = dict(self.neighbours(key)[:-SPARED])
             by_worth = sorted(rows, key=lambda key: layout.worth(rows[key]))
-            for old in by_worth[: len(page) - layout.rows_in_page]:
+            for old in by_worth[: layout.most + 1 - layout.rows_in_page]:
                 del page[old]
         self._pages.put(self._names[key % len(self._names)], page)
 

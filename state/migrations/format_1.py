@@ -84,7 +84,7 @@ def _people(tables: old.Tables, pages: Pages) -> None:
     names, contacts = Table(NAMES, pages), tables.rows("contacts", old.Contact)
     for key, address in tables.rows("named").items():
         trust = 2 * (address in contacts and contacts[address].sent > 0)
-        names.put(key, rows.Namesake(canonical(address), trust))
+        names.put(key, rows.Namesake(canonical(address), trust), bounded=False)
 
 
 def _graph(tables: old.Tables, pages: Pages, me: str) -> None:

@@ -46,12 +46,13 @@ def migrate_history(tables: old.Tables, pages: Pages) -> None:
         contact = _contact(canonical(address), was, settled, head)
         if twin := contacts.get(key_of(contact.address)):
             _join(contact, twin)
-        contacts.put(key_of(contact.address), contact)
+        contacts.put(key_of(contact.address), contact, bounded=False)
         written = digest(f"wrote {domain_of(address)}")
         outcomes = _spread(faded.get(written ^ 1), settled, rates.DAYS_KEPT)
-        groups.put(domain_key(address), rows.Group(outcomes, int(written in faded)))
+        groups.put(domain_key(address), rows.Group(outcomes, int(written in faded)), bounded=False)
     for key, (sender, *rest) in tables.rows("examples").items():
-        Table(EXAMPLES, pages).put(example_key(key), rows.Example(canonical(sender), *rest))
+        example = rows.Example(canonical(sender), *rest)
+        Table(EXAMPLES, pages).put(example_key(key), example, bounded=False)
     _wording(tables, pages)
 
 

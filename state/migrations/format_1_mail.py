@@ -54,7 +54,7 @@ def migrate_mail(tables: old.Tables, box: Mailbox) -> None:
         for filed in thread:
             filed.thread = thread_key(conversation)
             day = int(filed.time // DAY) + OWN_DAYS * filed.own
-            box.conversations.known.put(filed.key, Known(subject, day))
+            box.conversations.known.put(filed.key, Known(subject, day), bounded=False)
         for filed, lesson in revisions(thread, account_of(thread, box.people, box.settings)):
             filed.lesson = lesson  # it was learned already
             ratings[box.history.author(filed)] += lesson.rating is not None
@@ -96,7 +96,7 @@ def _count_ratings(box: Mailbox, ratings: Counter[str]) -> None:
         contact = box.history.contact(person)
         regard = contact.rating_sum / (contact.ratings + 1)
         contact.ratings, contact.rating_sum = count, regard * (count + 1)
-        Table(CONTACTS, box.pages).put(key_of(person), contact)
+        Table(CONTACTS, box.pages).put(key_of(person), contact, bounded=False)
 
 
 def _subject_of(user: str, filed: Filed) -> int:
@@ -125,4 +125,4 @@ def _held(tables: old.Tables, box: Mailbox) -> None:
                     Mark(min(box.clock, value - 1) if name == "snoozed" else box.clock, name, value)
                 )
         if not box.conversations.known.get(key):
-            box.conversations.known.put(key, held)
+            box.conversations.known.put(key, held, bounded=False)

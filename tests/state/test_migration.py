@@ -2,11 +2,19 @@
 
 import pytest
 import redis
+from msgspec import msgpack
 
+from inboxrank.models.inbox.people import NAMES
 from inboxrank.models.learning.history import rating_of
 from inboxrank.models.mail.decoding import decode
+from inboxrank.models.mail.words import digest
+from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.settings import Settings
+from inboxrank.models.tables.pages import Pages
+from inboxrank.models.tables.table import Table
 from inboxrank.state.codec import FORMAT
+from inboxrank.state.migrations.format_1 import migrate
+from inboxrank.state.migrations.format_1_rows import Tables
 from inboxrank.streams.connection import Connection
 from inboxrank.streams.trainer.service import refresh
 from inboxrank.streams.verdicts import verdict_of
@@ -50,6 +58,23 @@ def test_an_office_mailbox_opens_and_goes_on(system, server, prefix):
     system.feed(received(1, user, minute=11 * DAY))
     assert system.lists()[user]["sequence"] == stored["facts"]["sequence"] + 1
     assert "<1@x>" in ids(system.lists()[user])
+
+
+def test_tables_that_were_full_lose_no_row():
+    first = Tables(TRIAGE["log"])
+    contact, example = (next(iter(first.rows(name).values())) for name in ("contacts", "examples"))
+    people = [f"p{number}@far{number}.example" for number in range(3_900)]
+    patch = {
+        "head": msgpack.decode(TRIAGE["log"][-1])["head"],
+        "contacts": dict.fromkeys(people, contact),
+        "examples": {digest(person): example for person in people[:1_400]},
+        "named": {digest(person): person for person in people},
+    }
+    log = [*TRIAGE["log"], msgpack.encode(patch)]
+    box = Mailbox(USER, Settings(), Pages(migrate(USER, log, None, Settings())))
+    assert len(box.examples()) == len(Tables(log).rows("examples")) > 1_400
+    assert all(box.history.contact(person).received for person in people)
+    assert len(dict(Table(NAMES, box.pages).items())) == len(Tables(log).rows("named"))
 
 
 def test_the_list_and_the_status_are_as_they_were(system):
