@@ -16,7 +16,7 @@ from tests.service.systems import until
 from .crowd import Keyed
 from .rig import Bench, Rig, cpu, moment, show
 
-RATE, SECONDS = 500, 6
+RATES, EVENTS = (250, 500), 3_000
 IDLE_SECONDS, IDLE_EVENTS = 1.1, 5
 ID = re.compile(rb'"(?:last_event_)?id": ?"(.*?)"')
 
@@ -55,15 +55,16 @@ async def _delays(bench: Bench, records: list[Keyed], pause: float) -> list[floa
 
 def latency(rig: Rig) -> None:
     """Over the many users, with the trainer at work on those whose windows close."""
-    count = RATE * SECONDS
-    turns = range(-(-((len(rig.runs) + 1) * count) // rig.users))
+    parts = len(RATES) * len(rig.runs) + 1
+    turns = range(-(-(parts * EVENTS) // rig.users))
     records = [one for turn in turns for one in rig.crowd.turn(rig.users, turn)]
-    warming, *loads = [records[run * count :][:count] for run in range(len(rig.runs) + 1)]
+    warming, *loads = [records[part * EVENTS :][:EVENTS] for part in range(parts)]
     gc.freeze()
     with rig.deployment() as bench:
         moment(bench.baseline("echo"), "assigned")
-        bench.run(_delays(bench, warming[:RATE], 1 / RATE))
-        _show("An echoing Faust agent", [bench.run(_delays(bench, loads[0], 1 / RATE))])
+        rate = RATES[-1]
+        bench.run(_delays(bench, warming[:rate], 1 / rate))
+        _show(f"An echo at {rate} a second", [bench.run(_delays(bench, loads[0], 1 / rate))])
     with rig.deployment() as bench:
         rig.crowd.copy_into(bench, rig.users)
         bench.fill(warming[:-IDLE_EVENTS])
@@ -74,7 +75,9 @@ def latency(rig: Rig) -> None:
         trainer = bench.launch("trainer")
         moment(trainer, "assigned")
         began, used = time.monotonic(), cpu(trainer)
-        _show(f"At {RATE} a second", [bench.run(_delays(bench, one, 1 / RATE)) for one in loads])
+        for rate in RATES:
+            runs = [bench.run(_delays(bench, loads.pop(0), 1 / rate)) for _ in rig.runs]
+            _show(f"At {rate} a second", runs)
         share = (cpu(trainer) - used) / (time.monotonic() - began)
         show("The trainer's use of a core", [share], form=".0%")
 
