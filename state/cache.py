@@ -10,18 +10,21 @@ MAILBOX_BYTES = 2_000
 PAGE_BYTES = 180
 DECODED_BYTES = 12_000
 GROWTH = 9
+SOON = 400
+"""A user who is back within this many others is likely to be back again."""
 
 
 class Cache:
     """Least recently used, within an estimate of bytes.
 
     An entry is taken out while it is worked on and put back once it is saved, so that a batch
-    which fails halfway leaves nothing unsaved here.
+    which fails halfway leaves nothing unsaved here. Most are kept as bytes alone, since decoded
+    pages take several times the memory.
     """
 
     def __init__(self, limit_bytes: int) -> None:
         self.limit_bytes = limit_bytes
-        self.bytes = 0
+        self.bytes = self._puts = 0
         self._entries: OrderedDict[str, tuple[Entry, int]] = OrderedDict()
 
     def __len__(self) -> int:
@@ -40,7 +43,10 @@ class Cache:
 
     def put(self, entry: Entry) -> None:
         self.take(entry.user)
-        pages = entry.pages
+        pages, before, self._puts = entry.pages, entry.cached_at, self._puts + 1
+        entry.cached_at = self._puts
+        if not (pages.whole or (before and self._puts - before <= SOON)):
+            entry.shed()
         size = MAILBOX_BYTES + PAGE_BYTES * len(pages.stored) + pages.size
         if pages.decoded:
             share = len(pages.decoded) / max(len(pages.decoded), len(pages.stored))

@@ -52,13 +52,16 @@ class Entry:
     """The pages of one revision that have been read so far, and the changes made to them."""
 
     __slots__ = (
-        "_box", "_header", "_settings", "_unsaved", "born", "header", "pages", "revision", "user",
+        "_box", "_header", "_settings", "_unsaved", "born", "cached_at", "header", "pages",
+        "revision", "user",
     )  # fmt: skip
 
     def __init__(self, user: str, settings: Settings) -> None:
         self.user, self._settings = user, settings
         self.revision: bytes | None = None
         self.born: bytes | None = None
+        self.cached_at: int | None = None
+        """How many entries the cache had been given when it last got this one."""
         self.pages = _no_pages(user)
         self.header = Header()
         self._header: bytes | None = None

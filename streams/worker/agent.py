@@ -156,8 +156,6 @@ class Agent:
         if unchanged := len(batch.records) - len(batch.rejected) - batch.applied:
             metrics.UNCHANGED.inc(unchanged)
         if batch.entry.born and batch.cacheable:
-            if not batch.busy:  # most users are evicted before their next event
-                batch.entry.shed()
             self.cache.put(batch.entry)
 
 

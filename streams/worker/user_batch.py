@@ -32,8 +32,6 @@ class UserBatch:
 
     def __init__(self, mode: Mode, entry: Entry, records: list[Record]) -> None:
         self.mode, self.entry, self.records = mode, entry, records
-        self.busy = bool(entry.born) or len(records) > 1
-        """The user was in the cache, or has several events."""
         whole = mode.train_inline or mode.every_event or mode.settings.uses_papers
         self.prefetch = Prefetch([(r.event, r.mail) for r in records if r.event], whole)
         self._begin()

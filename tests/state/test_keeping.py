@@ -8,7 +8,7 @@ import pytest
 
 from inboxrank.models.mail.decoding import decode
 from inboxrank.models.settings import Settings
-from inboxrank.state.cache import Cache
+from inboxrank.state.cache import SOON, Cache
 from inboxrank.state.entry import Entry
 from inboxrank.state.errors import ServiceError, Unreadable
 from inboxrank.state.redis import lease
@@ -132,3 +132,14 @@ def test_a_dropped_mailbox_is_freed_at_once():
     """The cache's bound holds only if no reference cycle keeps what it evicts."""
     dropped = weakref.ref(clean_run([received(1)])[ANA].people)
     assert dropped() is None
+
+
+@pytest.mark.parametrize("others", [SOON - 1, SOON])
+def test_the_cache_keeps_decoded_only_those_who_come_back_soon(others):
+    cache, entry = Cache(10**9), Entry("a@x", Settings())
+    for expected in (False, others < SOON):
+        entry.pages.decoded["page"] = [1]
+        cache.put(entry)
+        assert bool(entry.pages.decoded) == expected
+        for number in range(others):
+            cache.put(Entry(f"{number}@x", Settings()))
