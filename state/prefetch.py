@@ -12,6 +12,7 @@ from ..models.inbox import errands, faces, filing, items, repeats
 from ..models.inbox.clock import HEAD
 from ..models.inbox.conversations import KNOWN, SUBJECTS, apart
 from ..models.inbox.intake import Mail
+from ..models.inbox.numbers import item_key
 from ..models.inbox.people import NAMES, OWNER, key_of, name_key
 from ..models.inbox.rules import RULES
 from ..models.learning import wording
@@ -22,7 +23,6 @@ from ..models.mail.addresses import canonical
 from ..models.mail.reading import message_key
 from ..models.mailbox import Mailbox
 from ..models.rankers.quality import QUALITY
-from ..models.tables.pages import Damaged, Missing
 from ..models.tables.rows import Filed
 from .entry import Entry
 
@@ -65,7 +65,7 @@ class Prefetch:
         if HEAD.name in pages.stored and not self._settled:
             if pages.stored.get(items.PAGES[OPEN_PAGES - 1]):
                 names += pages.lacking(items.PAGES)
-            with suppress(Missing, Damaged):
+            with suppress(Exception):  # the event meets it again, where it fails for its user alone
                 if self._adopts and entry.box.history.activity.labels:
                     return None
                 for event, mail in self._events:
@@ -140,7 +140,7 @@ def _named_by_rows(event: Event, mail: Mail | None, box: Mailbox) -> Iterator[Se
             yield _taught_by(filed, revised=event.type != "received")
             if mail and mail.reading.is_forward:
                 yield [KNOWN.page_of(filed.key)]
-        keys = [filed.key & ~1 | kind for filed in near[-4 * NEIGHBOURS :] for kind in (0, 1)]
+        keys = [item_key(m.key, kind) for m in near[-4 * NEIGHBOURS :] for kind in (False, True)]
         yield [faces.page_of(key) for key in keys if key in box.items]
 
 

@@ -20,6 +20,7 @@ from inboxrank.models.mailbox import Mailbox
 from inboxrank.models.rankers.listing import Listing
 from inboxrank.models.settings import Settings
 from inboxrank.models.tables.pages import pack
+from inboxrank.models.tables.rows import Owner
 from inboxrank.state import prefetch
 from inboxrank.state.sqlite.store import SqliteStore
 from inboxrank.streams.trainer.service import refresh
@@ -289,6 +290,15 @@ def test_damaged_state_holds_up_its_user_alone_until_a_forget(page, every_event)
         assert system.dead == [(received(2), DAMAGED)]
         system.feed(event("forget"), received(3))
         assert_as_a_clean_run(system, [received(2, BEN), received(3)])
+
+
+def test_a_mailbox_that_cannot_be_opened_holds_up_its_user_alone():
+    with InProcess(cache_mb=0) as system:
+        system.feed(received(1))
+        system.put_page(ANA, "owner", pack(Owner(timezone="Nowhere/Else")))
+        system.feed(received(2), received(2, BEN))
+        assert [value for value, _ in system.dead] == [received(2)]
+        assert ids(system.lists()[BEN]) == {"<2@x>"}
 
 
 @pytest.mark.parametrize("damage", ["bytes", "contents"])
