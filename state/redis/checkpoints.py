@@ -51,10 +51,17 @@ class Checkpoints:
             for index, partition in enumerate(partitions)
         }
 
-    async def advance(self, spans: Mapping[int, tuple[int, Position]]) -> bool:
-        """Move each partition from an offset to a position. False if one was short of its start."""
-        if self._client.clustered and self._uncovered():
-            await self._cover()
+    async def witness(self, partitions: Iterable[int], token: bytes) -> None:
+        """Leave a trace that Redis would lose along with a batch that has just been saved."""
+        await self._cover_cluster()
+        await self._each("HSET", *(part for n in partitions for part in (f"witness{n}", token)))
+
+    async def advance(self, spans: Mapping[int, tuple[int, Position]], token: bytes = b"") -> bool:
+        """Move each partition from an offset to a position.
+
+        False if one was short of its start, or has lost the witness that is given.
+        """
+        await self._cover_cluster()
         arguments = [
             number
             for partition, (start, end) in spans.items()
@@ -62,9 +69,12 @@ class Checkpoints:
         ]
         if self._further:
             await self._each("HSET", FURTHER, " ".join(sorted(self._further)))
-        return all(
-            await self._client.run([("EVAL", ADVANCE, 1, key, *arguments) for key in self._keys()])
-        )
+        calls = [("EVAL", ADVANCE, 1, key, token, *arguments) for key in self._keys()]
+        return all(await self._client.run(calls))
+
+    async def _cover_cluster(self) -> None:
+        if self._client.clustered and self._uncovered():
+            await self._cover()
 
     def _key(self, tag: str) -> str:
         return f"{self._prefix}:checkpoints:{{{tag}}}"
@@ -95,7 +105,7 @@ class Checkpoints:
         if self._learn([copy.pop(FURTHER.encode(), None) for copy in copies]):
             return await self._cover()
         fields: list[bytes] = []
-        for partition in {partition for copy in copies for partition in copy}:
+        for partition in {field for copy in copies for field in copy if field.isdigit()}:
             oldest = _oldest(copy.get(partition) for copy in copies)
             fields += partition, b"%d %d" % (oldest.offset, oldest.millis)
         node_of = self._client.redis.get_node_from_key

@@ -79,12 +79,15 @@ class Agent:
         work, spans = _by_user(records, also), spans_of(records)
         await self._reject([record for record in records if not record.event])
         await forgets.find_repeats(self.store, records)
+        witness = b""
         while work:
             batches = await self._apply(work, spans)
             await self._reject([record for batch in batches for record in batch.rejected])
             await self._announce(batches)
             batches = await self._save(batches)
             await self._publish(batches)
+            if self._progress and not witness:
+                witness = await self._progress.witness(spans)
             # If another writer got in, its list may have gone out before ours: do the user again.
             for batch in await self._current(batches):
                 del work[batch.entry.user]
@@ -92,7 +95,7 @@ class Agent:
             metrics.CONFLICTS.inc(len(work))
         await forgets.note(self.store, records)
         if self._progress:
-            await self._progress.advance(spans)
+            await self._progress.advance(spans, witness)
         metrics.CACHE_BYTES.set(self.cache.bytes)
 
     async def _apply(self, work: Work, spans: Spans) -> list[UserBatch]:

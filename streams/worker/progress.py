@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from ...state.codec import Position
+from ...state.entry import new_revision
 from ..kafka.records import Record
 
 if TYPE_CHECKING:
@@ -38,6 +39,13 @@ class Progress:
         if any(self.done[number].offset < start for number, (start, _) in spans.items()):
             raise Behind
 
-    async def advance(self, spans: Spans) -> None:
-        if spans and not await self.checkpoints.advance(spans):
+    async def witness(self, spans: Spans) -> bytes:
+        """Call between saving and checking the revisions, which covers only the time until then."""
+        token = new_revision()
+        if spans:
+            await self.checkpoints.witness(spans, token)
+        return token
+
+    async def advance(self, spans: Spans, witness: bytes = b"") -> None:
+        if spans and not await self.checkpoints.advance(spans, witness):
             raise Behind
